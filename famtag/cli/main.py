@@ -9,14 +9,28 @@ from typing import Annotated
 
 import typer
 
-from famtag.cli import doctor, edits, family, identity, kin, listings, models, scan, show, training
+from famtag.cli import (
+    backup,
+    doctor,
+    edits,
+    exchange,
+    family,
+    identity,
+    kin,
+    listings,
+    models,
+    review,
+    scan,
+    show,
+    training,
+)
 from famtag.cli.options import Device, Library, Models, ModelsDir
 from famtag.cli.output import NoticeHandler, print_error
 from famtag.errors import FamtagError
 
 app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False)
-for commands in (scan, listings, show, kin, family, identity, edits, models, doctor, training):
-    app.add_typer(commands.app)
+for group in (scan, review, listings, show, kin, family, identity, edits, exchange, models, backup, doctor, training):
+    app.add_typer(group.app)
 
 
 def print_version(wanted: bool) -> None:

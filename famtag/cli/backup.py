@@ -1,0 +1,5 @@
+"""The command that copies a library."""
+
+import typer
+
+app = typer.Typer()

@@ -1,0 +1,5 @@
+"""Commands that bring in and take out tags, trees and decisions."""
+
+import typer
+
+app = typer.Typer()

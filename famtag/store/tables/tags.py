@@ -1,0 +1,1 @@
+"""What other programs' tags say, and what famtag wrote into sidecars."""

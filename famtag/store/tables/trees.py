@@ -1,0 +1,1 @@
+"""What an imported tree says of its people, beyond what `person` and `relation` hold."""

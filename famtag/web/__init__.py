@@ -1,0 +1,1 @@
+"""The review page. It calls the same services as the CLI."""

@@ -1,0 +1,8 @@
+"""To be squashed into one revision."""
+
+revision = "0002"
+down_revision = "0001"
+
+
+def upgrade() -> None:
+    pass
