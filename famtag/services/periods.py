@@ -2,12 +2,15 @@
 
 import calendar
 import re
-from datetime import date
+from datetime import date, timedelta
 from typing import TypeAlias
 
 from famtag.errors import FamtagError
 
 Period: TypeAlias = tuple[date, date]  # the first and the last day
+LifeDate: TypeAlias = tuple[date | None, date | None]  # of a birth or a death, where either end may be unknown
+
+ABOUT = timedelta(days=1000)  # to either side of an approximate date
 
 _ONE = r"\d{3}0'?s|\d{4}(?:[-/.]\d{1,2}){0,2}"
 _PERIOD = re.compile(rf"({_ONE})(?:\s*(?:\.\.|[-/\N{{EN DASH}}]|to)\s*({_ONE}))?")
@@ -39,10 +42,39 @@ def parse_past(given: str | int | date) -> Period | None:
     return period
 
 
+def parse_life_date(given: str | int | date) -> LifeDate:
+    """A date in the past, which may come after "about", "before" or "after"."""
+    word, _, rest = str(given).strip().lower().partition(" ")
+    if word in ("about", "before", "after"):
+        return qualified(word, parse_past(rest) or parse_period(rest))
+    return parse_past(given) or (None, None)
+
+
+def qualified(word: str, period: Period) -> LifeDate:
+    """The days that "about", "before" or "after" this period allows. The period itself is always among them."""
+    earliest, latest = period
+    if word == "about" and date.min + ABOUT <= earliest and latest <= date.max - ABOUT:
+        return earliest - ABOUT, latest + ABOUT
+    return (None if word == "before" else earliest, None if word == "after" else latest)
+
+
 def format_period(earliest: date | None, latest: date | None) -> str | None:
-    """The shortest text that `parse_period` reads as these days."""
-    if earliest is None or latest is None:
-        return None
+    """The shortest text that `parse_life_date` reads as these days."""
+    if earliest and latest:
+        meant = _written(earliest + ABOUT, latest - ABOUT) if latest - earliest >= 2 * ABOUT else ".."
+        return _written(earliest, latest) if ".." in meant else f"about {meant}"
+    if latest:
+        return f"before {_written(date.min, latest).rpartition('..')[2]}"
+    return earliest and f"after {_written(earliest, date.max).partition('..')[0]}"
+
+
+def in_years(text: str | None) -> str:
+    """What `format_period` wrote, cut down to such as "1950", "c. 1950" or "before 1950"."""
+    word, _, day = (text or "").rpartition(" ")
+    return f"{'c.' if word == 'about' or '..' in day else word} {day[:4]}".strip()
+
+
+def _written(earliest: date, latest: date) -> str:
     length = len("1950-06-17")
     if earliest.day == 1 and latest == _end_of_month(latest):
         length = len("1950" if (earliest.month, latest.month) == (1, 12) else "1950-06")

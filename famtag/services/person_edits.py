@@ -12,12 +12,12 @@ from famtag.family.tree import MUTUAL, Link, Tree
 from famtag.services.editing import Edited, called, edited, follow_with_proposals, regroup_doubted
 from famtag.services.face_edits import warn_of_doubles
 from famtag.services.listings import Person, as_person
-from famtag.services.periods import format_period, parse_past
+from famtag.services.periods import format_period, parse_life_date
 from famtag.services.resolve import Ref, find_face, find_person, one_or_more, person_key
 from famtag.services.trees import keeping_possible, removal_hint
 from famtag.services.wording import counted
 from famtag.settings import PathLike
-from famtag.store import listings, people, relations
+from famtag.store import listings, pedigree, people, relations
 from famtag.store.journal import editing
 from famtag.store.library import Db, Library, open_library
 
@@ -55,7 +55,7 @@ def person(
     values = _cleared(one_or_more(clear))
     for field, given in (("born", born), ("died", died)):
         if given is not None:
-            values |= dict(zip(CLEARABLE[field], parse_past(given) or (None, None), strict=True))
+            values |= dict(zip(CLEARABLE[field], parse_life_date(given), strict=True))
     if gender is not None:
         values["gender"] = _gender(gender)
     with open_library(library) as lib:
@@ -107,7 +107,7 @@ def _overruled(db: Db, tree: Tree, leaving: int, staying: int) -> Iterator[str]:
     """The earlier decisions that merging these two sets aside."""
     kept, other = people.details_of(db, staying), people.details_of(db, leaving)
     for field in ("name", "born", "died", "gender"):
-        ours, theirs = _shown(kept, field), _shown(other, field)
+        ours, theirs = shown(kept, field), shown(other, field)
         if ours and theirs and ours != theirs:
             yield f"The two differ in {field}: keeping {ours}, not {theirs}."
     if (twins := people.others_than(db, staying).get(leaving)) is not None:
@@ -123,7 +123,7 @@ def _check_life(db: Db, person_id: int, details: people.Details) -> None:
     if details.born_earliest and details.died_latest and details.died_latest < details.born_earliest:
         raise FamtagError(
             f"{called(db, person_id)} would have died before being born: "
-            f"born {_shown(details, 'born')}, died {_shown(details, 'died')}.",
+            f"born {shown(details, 'born')}, died {shown(details, 'died')}.",
             hint="Check both dates; `famtag person` sets them.",
         )
 
@@ -135,6 +135,7 @@ def _absorb(db: Db, leaving: int, staying: int) -> None:
         people.anchor(db, person_id)
     side_by_side = people.faces_beside(db, leaving, staying)
     people.confirm(db, side_by_side)  # or a suggestion would give way to the face beside it
+    pedigree.hand_on_uid(db, leaving, staying)
     people.absorb(db, leaving, staying)
     relations.put_in_order(db, MUTUAL)
     people.set_details(db, staying, details)
@@ -153,7 +154,7 @@ def _edit_person(
         details = replace(people.details_of(db, person_id), **values)
         _check_life(db, person_id, details)
         said = [
-            f"{field} {_shown(details, field) or 'cleared'}" for field, keys in CLEARABLE.items() if keys[0] in values
+            f"{field} {shown(details, field) or 'cleared'}" for field, keys in CLEARABLE.items() if keys[0] in values
         ]
         for twins, other in others.items():
             if other is not None:
@@ -202,10 +203,11 @@ def _cover(db: Db, person_id: int, given: Ref) -> int:
     return face
 
 
-def _shown(details: people.Details, field: str) -> object:
+def shown(details: people.Details, field: str) -> object:
     first, *rest = (getattr(details, key) for key in CLEARABLE[field])
     return format_period(first, *rest) if rest else first
 
 
 def _combined(kept: people.Details, other: people.Details) -> people.Details:
-    return replace(other, **{key: value for key, value in vars(kept).items() if value is not None})
+    known = (keys for keys in CLEARABLE.values() if any(getattr(kept, key) for key in keys))
+    return replace(other, **{key: getattr(kept, key) for keys in known for key in keys})

@@ -50,7 +50,7 @@ def reject(ids: Ref | Iterable[Ref], *, library: PathLike | None = None) -> Edit
             for number, (a, b, kind) in _claims(db, ids).items():
                 # `confirm --elder` may have turned it round.
                 stated = (one for one in confirmed_tree(db).between(a, b) if one.kind == kind)
-                link = next(stated, Link.of(a, b, kind))
+                link = min(stated, key=lambda one: one.a != a, default=Link.of(a, b, kind))
                 _take_away(db, Link.of(*link[:3]))
                 if link.a != a or proposals.direction_is_open(db, number):
                     relations.reject(db, (link.b, link.a, kind))

@@ -1,12 +1,13 @@
 """Relations that the user confirmed or rejected. A key is (a, b, kind), in the order that the table describes."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any, TypeAlias
 
-from sqlalchemy import ColumnElement, Row, Table, and_, delete, exists, or_, select, update
+from sqlalchemy import ColumnElement, FromClause, Row, Table, and_, delete, exists, func, or_, select, update
 from sqlalchemy.dialects.sqlite import insert
 
 from famtag.store.library import Db
+from famtag.store.pedigree import add_rows
 from famtag.store.tables import claim, different, person, rejected_relation, relation
 
 Key: TypeAlias = tuple[int, int, str]
@@ -15,7 +16,7 @@ Rows: TypeAlias = Sequence[Row[*tuple[Any, ...]]]
 
 def confirmed(db: Db) -> Rows:
     """With id, a, b, kind and nature. One that an edit has just added has no id until the edit ends."""
-    return db.execute(select(claim.c.id, relation).outerjoin(claim, same_key(relation)).order_by(claim.c.id)).all()
+    return db.execute(select(_id().label("id"), relation).order_by("id")).all()
 
 
 def rejected(db: Db) -> list[Key]:
@@ -38,8 +39,17 @@ def different_people(db: Db) -> dict[tuple[int, int], bool]:
     return {(row.a, row.b): row.twins for row in db.execute(select(different).where(different.c.a < different.c.b))}
 
 
-def same_key(table: Table) -> ColumnElement[bool]:
+def same_key(table: FromClause) -> ColumnElement[bool]:
     return and_(claim.c.a == table.c.a, claim.c.b == table.c.b, claim.c.kind == table.c.kind)
+
+
+def _id() -> ColumnElement[int]:
+    """Of a relation. One that was confirmed the other way round keeps its proposal's, unless both ways are stated."""
+    other = relation.alias()
+    is_taken = exists().where(same_key(other)).correlate(claim)
+    turned = and_(claim.c.a == relation.c.b, claim.c.b == relation.c.a, claim.c.kind == relation.c.kind, ~is_taken)
+    ids = (select(claim.c.id).where(key).correlate(relation).scalar_subquery() for key in (same_key(relation), turned))
+    return func.coalesce(*ids)
 
 
 # Writing, inside `journal.editing`
@@ -48,6 +58,11 @@ def same_key(table: Table) -> ColumnElement[bool]:
 def add(db: Db, key: Key, nature: str | None) -> None:
     db.execute(delete(rejected_relation).where(_is(rejected_relation, key)))
     db.execute(insert(relation).values((*key, nature)).on_conflict_do_update(set_={"nature": nature}))
+
+
+def add_all(db: Db, links: Iterable[tuple[int, int, str, str | None]]) -> None:
+    """Each a key and a nature."""
+    add_rows(db, relation, links)
 
 
 def remove(db: Db, key: Key) -> None:
@@ -68,7 +83,7 @@ def put_in_order(db: Db, kinds: Sequence[str]) -> None:
 
 def give_ids(db: Db) -> None:
     """To the relations that were never proposed."""
-    new = select(relation.c.a, relation.c.b, relation.c.kind).where(~exists().where(same_key(relation)))
+    new = select(relation.c.a, relation.c.b, relation.c.kind).where(_id().is_(None))
     db.execute(insert(claim).from_select(["a", "b", "kind"], new))
 
 

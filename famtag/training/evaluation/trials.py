@@ -10,7 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from famtag.errors import FamtagError
-from famtag.kinship.lists import read_list, read_text
+from famtag.formats.reading import read_text
+from famtag.kinship.lists import LARGEST, read_list
 from famtag.kinship.relations import BY_CODE, RELATIONS, TRIADS, parse_code, relation_between
 from famtag.settings import PathLike
 from famtag.training.evaluation.metrics import Bools
@@ -86,7 +87,7 @@ def _rfiw_rows(file: Path, families: Families) -> list[Row]:
     """One of RFIW's lists. A line has two or three faces, a tag, and 1 or 0; it may begin with its number."""
     faces = {face_key(path): face for face, path in enumerate(families.paths)}
     rows: list[Row] = []
-    for line, text in enumerate(read_text(file).splitlines(), 1):
+    for line, text in enumerate(read_text(file, LARGEST).splitlines(), 1):
         if not (words := text.split()):
             continue
         *names, tag, label = words[words[0].isdecimal() :] if len(words) > 3 else ("", "")

@@ -1,0 +1,3 @@
+"""The list that `export folders` keeps in each folder, of the files that it made there."""
+
+MARKER = ".famtag-folder.json"
