@@ -1,4 +1,4 @@
-"""`famtag scan`."""
+"""`famtag scan`, and what it leaves out: `skipped` and `excludes`."""
 
 from collections import defaultdict
 from typing import TYPE_CHECKING, Annotated
@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from famtag.cli.family import print_relations
-from famtag.cli.options import AsJson, Device, Library, Models, ModelsDir
-from famtag.cli.output import err, print_json, progress_bar, say
+from famtag.cli.options import AsJson, Device, Everything, Library, Models, ModelsDir
+from famtag.cli.output import err, print_json, print_listing, progress_bar, row_limit, say
 from famtag.services.wording import counted
 
 if TYPE_CHECKING:
@@ -22,6 +22,10 @@ EXAMPLES_PER_REASON = 3
 def scan_command(
     paths: Annotated[list[str] | None, typer.Argument(help="Folders or photos. With none, the known ones.")] = None,
     again: Annotated[bool, typer.Option("--again", help="Analyse known photos anew. Names and ids are kept.")] = False,
+    exclude: Annotated[
+        list[str] | None,
+        typer.Option(metavar="PATTERN", help="Leave out a name, a path or a quoted wildcard, now and in later scans."),
+    ] = None,
     workers: Annotated[int | None, typer.Option(min=1, help="Processes to analyse with (default: one a core).")] = None,
     library: Library = None,
     models: Models = None,
@@ -33,7 +37,7 @@ def scan_command(
 
     Stop it at any time: the next scan carries on from there. Photos are only read.
 
-    Example: famtag scan ~/Photos
+    Example: famtag scan ~/Photos --exclude Screenshots --exclude "*.gif"
     """
     from famtag.services.scan import scan
 
@@ -42,6 +46,7 @@ def scan_command(
             result = scan(
                 paths or [],
                 again=again,
+                exclude=exclude or [],
                 workers=workers,
                 library=library,
                 models=models,
@@ -56,6 +61,47 @@ def scan_command(
         print_json(result)
     else:
         print_summary(result)
+
+
+@app.command("skipped")
+def skipped_command(everything: Everything = False, library: Library = None, as_json: AsJson = False) -> None:
+    """List the files and folders that scans left out, with the reason.
+
+    Example: famtag skipped --all
+    """
+    from famtag.services.skipping import skipped
+
+    limit = row_limit(everything or as_json)
+    files = skipped(limit=limit, library=library)
+    if as_json:
+        print_json(files)
+    elif files:
+        print_listing(("Reason", "Path"), [(one.reason, one.path) for one in files], limit)
+    else:
+        err.print("Nothing was skipped.")
+
+
+@app.command("excludes")
+def excludes_command(
+    drop: Annotated[list[str] | None, typer.Option(metavar="PATTERN", help="Stop excluding this.")] = None,
+    library: Library = None,
+    as_json: AsJson = False,
+) -> None:
+    """List the patterns that `scan --exclude` has remembered, or drop some.
+
+    Example: famtag excludes --drop Screenshots
+    """
+    from famtag.services.skipping import excludes
+
+    patterns = excludes(drop=drop or [], library=library)
+    if drop:
+        err.print("Dropped. `famtag scan` takes in what was left out.")
+    if as_json:
+        print_json(patterns)
+    elif patterns:
+        say("\n".join(patterns))
+    else:
+        err.print("Nothing is excluded. `famtag scan --exclude PATTERN` adds a pattern.")
 
 
 def print_summary(result: "ScanResult") -> None:
@@ -74,7 +120,7 @@ def print_summary(result: "ScanResult") -> None:
         for path in paths[:EXAMPLES_PER_REASON]:
             say(f"  {path}")
         if len(paths) > EXAMPLES_PER_REASON:
-            say(f"  and {len(paths) - EXAMPLES_PER_REASON:,} more, which `famtag scan --json` lists")
+            say(f"  and {len(paths) - EXAMPLES_PER_REASON:,} more, which `famtag skipped` lists")
     if result.proposals:
         say("\nThe likeliest relations, as suggestions:")
         print_relations(result.proposals)

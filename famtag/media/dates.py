@@ -1,11 +1,11 @@
 """When a photo was taken, and whether that date says anything about the people in it."""
 
 import re
+from collections.abc import Mapping
 from datetime import datetime, timedelta
 from xml.etree import ElementTree
 
-from PIL import Image
-from PIL.ExifTags import IFD, Base
+from PIL.ExifTags import Base
 
 XMP_ORIGINAL = "{http://ns.adobe.com/exif/1.0/}DateTimeOriginal"
 XMP_SUBJECT_DATE = "{http://ns.adobe.com/photoshop/1.0/}DateCreated"
@@ -21,11 +21,9 @@ SCANNER_SOURCES = (1, 2, b"\x01", b"\x02")  # EXIF FileSource: a film scanner, a
 FIRST_SCANS = datetime(1990, 1, 1)
 
 
-def read_date(image: Image.Image) -> tuple[datetime | None, bool]:
-    """The photo's wall-clock date, and whether it is only the date of a scan or an edit."""
-    tags = image.getexif()
-    details = {**tags, **tags.get_ifd(IFD.Exif)}
-    xmp = _xmp_dates(image.info.get("xmp"))
+def read_date(details: Mapping[int, object], packet: bytes) -> tuple[datetime | None, bool]:
+    """From EXIF tags and XMP: the photo's wall-clock date, and whether it is only the date of a scan or an edit."""
+    xmp = _xmp_dates(packet)
     original = _first_date(details.get(Base.DateTimeOriginal), xmp.get(XMP_ORIGINAL), xmp.get(XMP_SUBJECT_DATE))
     digitised = _first_date(details.get(Base.DateTimeDigitized), xmp.get(XMP_FILE_DATE))
     taken = original or digitised
@@ -36,6 +34,11 @@ def read_date(image: Image.Image) -> tuple[datetime | None, bool]:
     # People type the true date of a print over the scanner's.
     corrected = original and (original < FIRST_SCANS or (digitised and digitised - original > timedelta(days=2)))
     return taken, (by_scanner or by_editor) and not corrected
+
+
+def xmp_date(packet: bytes) -> datetime | None:
+    """The date in a sidecar."""
+    return read_date({}, packet)[0]
 
 
 def _first_date(*values: object) -> datetime | None:
@@ -50,8 +53,8 @@ def _first_date(*values: object) -> datetime | None:
     return None
 
 
-def _xmp_dates(packet: bytes | str | None) -> dict[str, str]:
-    if not isinstance(packet, bytes):
+def _xmp_dates(packet: bytes) -> dict[str, str]:
+    if not packet:
         return {}
     try:
         root = ElementTree.fromstring(packet.strip(b"\0 \r\n"))

@@ -1,7 +1,6 @@
 """Finding the photos under a folder."""
 
 import os
-import re
 import stat
 import time
 from collections import deque
@@ -12,16 +11,8 @@ from itertools import islice
 from pathlib import Path
 from typing import TypeAlias
 
-PHOTO_SUFFIX = re.compile(r"\.(jpe?g|jpe|jfif|mpo|hei[cf]|hif|avif|webp|png|tiff?|bmp|gif)")
-UNSUPPORTED = {
-    f".{suffix}": reason
-    for suffixes, reason in (
-        ("3fr arw cr2 cr3 crw dng erf mrw nef nrw orf pef raf raw rw2 srw x3f", "RAW files are not supported yet"),
-        ("3gp avi m2ts m4v mkv mov mp4 mpeg mpg mts vob webm wmv", "videos are not scanned"),
-        ("jp2 jxl psd", "this image format is not supported"),
-    )
-    for suffix in suffixes.split()
-}
+from famtag.media.patterns import Patterns
+from famtag.media.suffixes import UNSUPPORTED, is_photo
 
 # Thumbnails, backups and bins, in lower case. Hidden folders and Lightroom's previews are left out as well.
 CLUTTER_FOLDERS = frozenset(
@@ -37,6 +28,13 @@ CLUTTER_FOLDERS = frozenset(
         "lost+found",
     }
 )
+
+# Reading a file with one of these marks would download it. Windows's third mark, RECALL_ON_OPEN, shows only in folder
+# listings: in a file's status its bit stands for extended attributes.
+FILE_ATTRIBUTE_RECALL_ON_DATA_ACCESS = 0x400000
+SF_DATALESS = 0x40000000  # macOS
+CLOUD_ONLY = "only in the cloud; download it and scan again"
+EXCLUDED = "excluded by {}"
 
 # On a network drive each look at a file or folder is a round trip, so many are kept under way at once.
 WAITING, FOLDERS_AHEAD, FILES_AT_ONCE, FILES_PER_TASK = 128, 16, 2048, 8
@@ -60,21 +58,35 @@ class Skipped:
     transient: bool = False  # trying again may work even if the file has not changed
 
 
-def walk(root: Path) -> Iterator[Found | Skipped]:
+def walk(root: Path, patterns: Patterns | None = None) -> Iterator[Found | Skipped]:
     """The photos under a folder, or one file. Documents and sidecars pass without mention."""
-    if not os.path.isdir(root):  # noqa: PTH112 (Path.is_dir raises where permission is denied)
+    patterns = patterns or Patterns()
+    is_folder = os.path.isdir(root)  # noqa: PTH112 (Path.is_dir raises where permission is denied)
+    if excluded := _excluded(root, patterns, is_folder=is_folder):
+        yield excluded
+        return
+    if not is_folder:
         yield _examine(root)
         return
     threads = ThreadPoolExecutor(WAITING)
     try:
-        listed = _listed(root, threads)
+        listed = _listed(root, patterns, threads)
         while files := list(islice(listed, FILES_AT_ONCE)):
             yield from _examine_all(files, threads)
     finally:
         threads.shutdown(wait=False, cancel_futures=True)
 
 
-def _listed(root: Path, threads: Executor) -> Iterator[Path | Skipped]:
+def is_cloud_only(status: os.stat_result) -> bool:
+    """A placeholder of OneDrive, iCloud, Dropbox and the like."""
+    on_windows = getattr(status, "st_file_attributes", 0)
+    on_macos = getattr(status, "st_flags", 0)
+    return bool(
+        on_windows & (FILE_ATTRIBUTE_RECALL_ON_DATA_ACCESS | stat.FILE_ATTRIBUTE_OFFLINE) or on_macos & SF_DATALESS
+    )
+
+
+def _listed(root: Path, patterns: Patterns, threads: Executor) -> Iterator[Path | Skipped]:
     visited: set[Identity] = set()
     folders = deque([root])
     reading: dict[Path, Future[Listing]] = {}
@@ -100,14 +112,26 @@ def _listed(root: Path, threads: Executor) -> Iterator[Path | Skipped]:
                 yield Skipped(path, f"cannot be read: {error.strerror}", transient=True)
                 continue
             if is_folder:
-                if not name.startswith(".") and not name.endswith(".lrdata"):
+                if name.startswith(".") or name.endswith(".lrdata"):
+                    continue
+                if excluded := _excluded(path, patterns, is_folder=True):
+                    yield excluded
+                else:
                     # Links wait until last, so that a folder reached both ways is listed under its own name.
                     (folders if is_link else inside).append(path)
-            elif PHOTO_SUFFIX.fullmatch(suffix := path.suffix.lower()) or suffix in UNSUPPORTED:
-                yield path
+            elif is_photo(path) or path.suffix.lower() in UNSUPPORTED:
+                yield _excluded(path, patterns, is_folder=False) or path
+            elif name.endswith(".icloud") and is_photo(photo := folder / path.stem.removeprefix(".")):
+                # Before macOS 14, iCloud left `.photo.jpg.icloud` in a photo's place.
+                yield _excluded(photo, patterns, is_folder=False) or Skipped(photo, CLOUD_ONLY, transient=True)
             elif is_link and not path.exists():
                 yield Skipped(path, "a link to something that is not there", transient=True)
         folders.extendleft(reversed(inside))
+
+
+def _excluded(path: Path, patterns: Patterns, *, is_folder: bool) -> Skipped | None:
+    pattern = patterns.excluding(path, is_folder=is_folder)
+    return Skipped(path, EXCLUDED.format(pattern)) if pattern else None
 
 
 def _read(folder: Path) -> Listing:
@@ -146,4 +170,6 @@ def _examine(path: Path) -> Found | Skipped:
         return Skipped(path, f"cannot be read: {error.strerror}", transient=True)
     if not stat.S_ISREG(status.st_mode):
         return Skipped(path, "not an ordinary file")
+    if is_cloud_only(status):
+        return Skipped(path, CLOUD_ONLY, transient=True)
     return Found(path, status.st_size, status.st_mtime_ns)

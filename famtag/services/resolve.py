@@ -11,7 +11,7 @@ from typing import TypeAlias, TypeVar, cast
 
 from famtag.errors import FamtagError
 from famtag.media.digest import digest_of
-from famtag.media.walk import PHOTO_SUFFIX
+from famtag.media.suffixes import is_photo
 from famtag.settings import PathLike
 from famtag.store import paths, people
 from famtag.store.library import Db, Library
@@ -118,7 +118,7 @@ def names_someone(db: Db, given: str) -> bool:
 
 def looks_like_path(given: str) -> bool:
     return (
-        Path(given).name != given or os.path.lexists(given) or bool(PHOTO_SUFFIX.fullmatch(Path(given).suffix.lower()))
+        Path(given).name != given or os.path.lexists(given) or is_photo(Path(given))
     )
 
 

@@ -12,9 +12,10 @@ from pathlib import Path
 
 from famtag import settings
 from famtag.errors import FamtagError
-from famtag.media.decode import MAX_BYTES
 from famtag.media.digest import digest_of
-from famtag.media.walk import Found, Skipped, walk
+from famtag.media.opening import MAX_BYTES
+from famtag.media.patterns import Patterns, as_pattern
+from famtag.media.walk import EXCLUDED, Found, Skipped, walk
 from famtag.progress import Progress, no_progress
 from famtag.services import intake
 from famtag.services.grouping import group_new_faces
@@ -22,8 +23,9 @@ from famtag.services.packs import pack_of
 from famtag.services.proposing import update_proposals
 from famtag.services.relations import Relation, best_proposals
 from famtag.services.resolve import one_or_more, person_key, spellings
+from famtag.services.skipping import SkippedFile, remember
 from famtag.settings import PathLike
-from famtag.store import packs
+from famtag.store import packs, skipping
 from famtag.store import paths as known
 from famtag.store.library import Library, library_exists, open_library
 from famtag.store.listings import most_photographed_unnamed, totals
@@ -42,12 +44,6 @@ BATCH_SECONDS = 2
 
 BEST_PROPOSALS = 5
 FORGOTTEN = "forgotten; scan it by name to bring it back"
-
-
-@dataclass(frozen=True)
-class SkippedFile:
-    path: str
-    reason: str
 
 
 @dataclass(frozen=True)
@@ -71,6 +67,7 @@ def scan(
     paths: PathLike | Iterable[PathLike] = (),
     *,
     again: bool = False,
+    exclude: PathLike | Iterable[PathLike] = (),
     workers: int | None = None,
     library: PathLike | None = None,
     models: str | None = None,
@@ -80,8 +77,10 @@ def scan(
 ) -> ScanResult:
     """Find the faces in these folders or files, or with no path in the known ones, and group them into people.
 
-    `again` analyses known photos anew; their faces keep their ids and names.
+    `again` analyses known photos anew; their faces keep their ids and names. `exclude` names files or folders to leave
+    out, in this scan and in later ones.
     """
+    patterns = [as_pattern(os.fspath(one)) for one in one_or_more(exclude)]
     given = [spellings(path)[0] for path in one_or_more(paths)]
     requested, device = settings.requested_pack(models), settings.requested_device(device)
     if requested:
@@ -92,7 +91,7 @@ def scan(
     with open_library(library, create=bool(given)) as lib, lib.scanning():
         pack = pack_of(lib, requested, models_dir)
         with Workers(pack, models_dir=models_dir, device=device, count=workers) as pool:
-            return _Scan(lib, pack, pool, progress or no_progress).run(given, again=again)
+            return _Scan(lib, pack, pool, progress or no_progress).run(given, again=again, exclude=patterns)
 
 
 def use_pack(
@@ -110,7 +109,7 @@ def use_pack(
         lib.scanning(),
         Workers(pack, models_dir=models_dir, device=device) as pool,
     ):
-        return _Scan(lib, pack, pool, progress or no_progress).run([], again=False)
+        return _Scan(lib, pack, pool, progress or no_progress).run([], again=False, exclude=[])
 
 
 def _check_roots(given: list[Path], library: PathLike | None) -> None:
@@ -130,10 +129,16 @@ class _Scan:
         self.skipped: dict[Path, str] = {}
         self.analysed = self.recognised = 0
 
-    def run(self, given: list[Path], *, again: bool) -> ScanResult:
+    def run(self, given: list[Path], *, again: bool, exclude: list[str]) -> ScanResult:
         roots = self._begin(given)
+        with self.lib.write() as db:
+            new_patterns = remember(db, exclude)
+            patterns = Patterns(skipping.patterns(db))
         with open_survey(self.lib) as survey:
-            self._walk(survey, roots)
+            self._walk(survey, roots, patterns)
+            for pattern in new_patterns:
+                if EXCLUDED.format(pattern) not in self.skipped.values():
+                    log.warning("The pattern %s excluded nothing in this scan. It is remembered all the same.", pattern)
             self.skipped |= {one.path: one.reason for one in survey.compare(roots, again=again)}
             self._hash(survey)
             self._leave_out_forgotten(survey, set(given))
@@ -142,6 +147,8 @@ class _Scan:
             self._analyse(survey, one_of_each=True)
             self._recognise(survey)
             self._analyse(survey, one_of_each=False)  # copies of files that could not be read
+        with self.lib.write() as db:  # the library keeps no name of what was forgotten
+            skipping.save_skipped(db, roots, {path: why for path, why in self.skipped.items() if why != FORGOTTEN})
         self._embed(spare_stale=False)
         self._hand_down()
         group_new_faces(self.lib, self.progress)
@@ -175,24 +182,27 @@ class _Scan:
         wanted = set(given)
         return [root for root in roots if not given or root in wanted or not wanted.isdisjoint(root.parents)]
 
-    def _walk(self, survey: Survey, roots: list[Path]) -> None:
+    def _walk(self, survey: Survey, roots: list[Path], patterns: Patterns) -> None:
         count = 0
         for root in roots:
             if survey.has_seen(root):  # on the way through a folder above it
                 continue
-            files = self._files_in(root) if os.path.lexists(root) else iter(())
+            files = self._files_in(root, patterns) if os.path.lexists(root) else iter(())
             while page := list(islice(files, PAGE)):
                 survey.add(page)
                 count += len(page)
                 self.progress("Finding photos", count, 0)
             with self.lib.read() as db:
-                if not survey.has_seen(root) and known.holds_photos(db, root):
-                    self.skipped.setdefault(root, "missing or empty; its photos and names are kept until it returns")
+                if not survey.has_seen(root) and known.holds_photos(db, root) and not self._skipped_within(root):
+                    self.skipped[root] = "missing or empty; its photos and names are kept until it returns"
         self.progress("Finding photos", count, count)
 
-    def _files_in(self, root: Path) -> Iterator[Found]:
+    def _skipped_within(self, root: Path) -> bool:
+        return any(path.is_relative_to(root) for path in self.skipped)
+
+    def _files_in(self, root: Path, patterns: Patterns) -> Iterator[Found]:
         forgotten_above = self._forgotten_within(root)
-        for one in walk(root):
+        for one in walk(root, patterns):
             if forgotten := forgotten_above(one.path):
                 self.skipped[forgotten] = FORGOTTEN
             elif isinstance(one, Skipped):

@@ -7,14 +7,14 @@ from pathlib import Path
 import numpy as np
 
 from famtag.errors import FamtagError
-from famtag.media.decode import JpegDecoder, Picture, Unreadable
-from famtag.media.digest import digest_of
+from famtag.media.decode import JpegDecoder, Picture
+from famtag.media.opening import Unreadable
 from famtag.media.walk import Skipped
 from famtag.vision.crops import alignment, to_webp
 from famtag.vision.detections import Detections, Detector
 from famtag.vision.mtcnn import Mtcnn
 from famtag.vision.quality import quality
-from famtag.vision.results import CROP_PX, Analysis, Box, Face, Floats
+from famtag.vision.results import CROP_PX, Analysis, Box, Face, Floats, Turned
 from famtag.vision.runtime import Network
 from famtag.vision.scrfd import Scrfd
 from famtag.vision.search import face_in, find_faces
@@ -29,10 +29,11 @@ class Analyser:
     embedder: Network
     decoder: JpegDecoder | None = None
 
-    def analyse(self, path: Path, *, expect_face: bool = False) -> Analysis | Skipped:
+    def analyse(self, file: Path | Turned, *, expect_face: bool = False) -> Analysis | Skipped:
         """With `expect_face` the file is a portrait to compare: it is never stored, so its crops are kept whole."""
+        path, orientation = (file.path, file.orientation) if isinstance(file, Turned) else (file, None)
         try:
-            picture = Picture(path, self.decoder)
+            picture = Picture(path, self.decoder, orientation=orientation)
             view = View(picture)
             found = find_faces(view, self.detector, expect_face=expect_face)
             faces = self._describe(view, found[np.argsort(found.boxes[:, 0])], lossless=expect_face)
@@ -44,17 +45,19 @@ class Analyser:
             return Skipped(path, f"could not be analysed ({error!r})", transient=True)
         return Analysis(
             path=path,
-            digest=digest_of(picture.data),
+            digest=picture.digest,
             width=picture.width,
             height=picture.height,
-            taken=picture.taken,
-            scanned=picture.scanned,
+            taken=picture.embedded.taken,
+            scanned=picture.embedded.scanned,
             faces=tuple(faces),
+            orientation=picture.orientation,
+            embedded=picture.embedded,
             warning=picture.warning,
         )
 
-    def faces_at(self, path: Path, boxes: Sequence[Box]) -> list[Face]:
-        view = View(Picture(path))
+    def faces_at(self, path: Path, boxes: Sequence[Box], orientation: int | None) -> list[Face]:
+        view = View(Picture(path, orientation=orientation))
         in_pixels = (np.reshape(boxes, (-1, 4)) * np.tile(view.size, 2)).astype(np.float32)
         return self._describe(view, sum((face_in(view, self.detector, box) for box in in_pixels), Detections.none()))
 

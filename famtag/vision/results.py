@@ -1,6 +1,6 @@
 """What analysis finds in one file."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
 from typing import TypeAlias
@@ -8,11 +8,21 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from famtag.media.embedded import Embedded
+
 Floats: TypeAlias = NDArray[np.float32]
 Pixels: TypeAlias = NDArray[np.uint8]  # RGB, channels last
 Box: TypeAlias = tuple[float, float, float, float]  # upright left, top, right, bottom, in 0..1
 
 CROP_PX = 112
+
+
+@dataclass(frozen=True)
+class Turned:
+    """A file to analyse in another orientation than its own, as a sidecar may ask."""
+
+    path: Path
+    orientation: int
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -34,4 +44,6 @@ class Analysis:
     taken: datetime | None  # wall-clock time, without a zone
     scanned: bool  # the file shows an older print, so `taken` says nothing about its sitters
     faces: tuple[Face, ...]  # left to right
+    orientation: int = 1  # that was applied
+    embedded: Embedded = field(default_factory=Embedded)
     warning: str | None = None

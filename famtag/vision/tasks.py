@@ -15,7 +15,7 @@ from famtag.media.walk import Skipped
 from famtag.vision import cuda
 from famtag.vision.analyser import Analyser, detector_from
 from famtag.vision.crops import from_webp
-from famtag.vision.results import CROP_PX, Analysis, Box, Face, Floats
+from famtag.vision.results import CROP_PX, Analysis, Box, Face, Floats, Turned
 from famtag.vision.runtime import Network, load_network
 
 Item = TypeVar("Item")
@@ -50,12 +50,14 @@ def start_device(devices: Sequence[str]) -> list[bool]:
     return [has_jpeg_hardware(device) for device in devices]
 
 
-def analyse(place: Place, models: Models, expect_face: bool, paths: Sequence[Path]) -> list[Analysis | Skipped]:
+def analyse(
+    place: Place, models: Models, expect_face: bool, paths: Sequence[Path | Turned]
+) -> list[Analysis | Skipped]:
     return _each(place, partial(_analyser(place, models).analyse, expect_face=expect_face), paths)
 
 
-def faces_at(place: Place, models: Models, path: Path, boxes: Sequence[Box]) -> list[Face]:
-    return _analyser(place, models).faces_at(path, boxes)
+def faces_at(place: Place, models: Models, path: Path, boxes: Sequence[Box], orientation: int | None) -> list[Face]:
+    return _analyser(place, models).faces_at(path, boxes, orientation)
 
 
 def encode(place: Place, encoder: Path, crops: Sequence[bytes]) -> Floats:

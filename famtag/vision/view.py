@@ -4,22 +4,12 @@ import cv2
 import numpy as np
 
 from famtag.media.decode import Picture
+from famtag.media.orientation import AXES
 from famtag.vision.detections import transformed
 from famtag.vision.results import Pixels
 from famtag.vision.runtime import Array
 
 FIRST_DECODE_PX = 800  # up to a quarter of a 12 MP photo's side, which costs little more than an eighth
-# For each EXIF orientation, where x and y of the stored picture go in the upright one. A negative axis is mirrored.
-AXES = {
-    1: [[1, 0], [0, 1]],
-    2: [[-1, 0], [0, 1]],
-    3: [[-1, 0], [0, -1]],
-    4: [[1, 0], [0, -1]],
-    5: [[0, 1], [1, 0]],
-    6: [[0, -1], [1, 0]],
-    7: [[0, -1], [-1, 0]],
-    8: [[0, 1], [-1, 0]],
-}
 
 
 class View:
@@ -30,7 +20,7 @@ class View:
 
     def __init__(self, picture: Picture) -> None:
         self._picture = picture
-        self._axes = np.array(AXES[picture.orientation])
+        self._axes = np.array(AXES[picture.turn])
         self.size = np.array([picture.width, picture.height])
         self.longest = max(picture.width, picture.height)
         self._stored = picture.stored(FIRST_DECODE_PX)

@@ -21,7 +21,7 @@ from famtag.vision import cuda, tasks, weights
 from famtag.vision.analyser import unit_length
 from famtag.vision.packs import Pack
 from famtag.vision.pool import Lost, Pool
-from famtag.vision.results import Analysis, Box, Face, Floats
+from famtag.vision.results import Analysis, Box, Face, Floats, Turned
 from famtag.vision.runtime import likely_gpu
 from famtag.vision.tasks import Models, Place
 
@@ -56,7 +56,7 @@ class Workers:
         while self._pools:
             self._pools.popitem()[1].stop()
 
-    def analyse(self, paths: Iterable[Path]) -> Iterator[Analysis | Skipped]:
+    def analyse(self, paths: Iterable[Path | Turned]) -> Iterator[Analysis | Skipped]:
         """Each file's faces, in any order. Never in this process, which a bad file could crash."""
         return self._analyse(paths, expect_face=False)
 
@@ -64,11 +64,11 @@ class Workers:
         """The same for images that should show a face: tight and aligned crops as well as whole photos."""
         return self._analyse(paths, expect_face=True)
 
-    def faces_at(self, path: Path, boxes: Sequence[Box]) -> list[Face]:
+    def faces_at(self, path: Path, boxes: Sequence[Box], orientation: int | None = None) -> list[Face]:
         """A face for each box, in the same order."""
         if not all(0 <= left < right <= 1 and 0 <= top < bottom <= 1 for left, top, right, bottom in boxes):
             raise FamtagError("A box is empty or outside the photo.", hint="Give left, top, right, bottom from 0 to 1.")
-        return tasks.faces_at(CPU, self._models, path, boxes)
+        return tasks.faces_at(CPU, self._models, path, boxes, orientation)
 
     def encode(
         self, onnx: Path, crops: Sequence[bytes], progress: Callable[[str, int, int], None] | None = None
@@ -95,7 +95,7 @@ class Workers:
         """The pack's identity embedding, of unit length, for each WebP crop."""
         return unit_length(self.encode(weights.embedder_file(self.pack, self._models_dir), crops, progress))
 
-    def _analyse(self, paths: Iterable[Path], *, expect_face: bool) -> Iterator[Analysis | Skipped]:
+    def _analyse(self, paths: Iterable[Path | Turned], *, expect_face: bool) -> Iterator[Analysis | Skipped]:
         rest = iter(paths)
         many = GPU_PHOTOS * loky.cpu_count()
         first = list(islice(rest, many))
@@ -110,7 +110,11 @@ class Workers:
         pool = self._pool(place.device)
         batch = min(PHOTOS_PER_TASK * place.threads, math.ceil(len(first) / pool.count))
         for _, result in pool.map(task, chain(first, rest), batch):
-            yield Skipped(result.item, result.reason, result.transient) if isinstance(result, Lost) else result
+            if isinstance(result, Lost):
+                path = result.item.path if isinstance(result.item, Turned) else result.item
+                yield Skipped(path, result.reason, result.transient)
+            else:
+                yield result
 
     @cached_property
     def _models(self) -> Models:

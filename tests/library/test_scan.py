@@ -284,7 +284,7 @@ def test_a_mistaken_scan_makes_no_library(famtag_cli, library, arguments):
 
 def test_a_file_dated_1601(album, monkeypatch):
     path = album.add("a.jpg", "anna")
-    monkeypatch.setattr("famtag.services.scan.walk", lambda _: [Found(path, 99, -11_644_473_600 * 10**9)])
+    monkeypatch.setattr("famtag.services.scan.walk", lambda *_: [Found(path, 99, -11_644_473_600 * 10**9)])
     assert [album.scan().analysed for _ in range(2)] == [1, 0]
 
 

@@ -1,9 +1,11 @@
 import os
 import sys
+from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
-from famtag.media.walk import Found, Skipped, walk
+from famtag.media.walk import CLOUD_ONLY, Found, Skipped, walk
 
 posix_only = pytest.mark.skipif(sys.platform != "linux", reason="needs links, pipes and names of any bytes")
 
@@ -33,11 +35,11 @@ def test_leaves_out_thumbnails_and_bins(tmp_path):
     assert len(list(walk(tmp_path / ".picasaoriginals"))) == 1  # unless asked for by name
 
 
-def test_reports_videos_and_raw_files(tmp_path):
+def test_reports_videos_and_takes_raw_files(tmp_path):
     make(tmp_path, "clip.MOV", "shot.cr3")
     skipped = listed(tmp_path, Skipped)
     assert "video" in skipped["clip.MOV"].reason
-    assert "RAW" in skipped["shot.cr3"].reason
+    assert set(listed(tmp_path, Found)) == {"shot.cr3"}
 
 
 def test_one_file_is_taken_whatever_its_name(tmp_path):
@@ -77,3 +79,27 @@ def test_visits_each_folder_once_under_its_own_name(tmp_path):
 def test_a_name_that_is_not_utf8(tmp_path):
     make(tmp_path, os.fsdecode(b"caf\xe9.jpg"))
     assert [one.path.read_bytes() for one in walk(tmp_path)] == [b"data"]
+
+
+@pytest.mark.parametrize(
+    ("marks", "in_cloud"),
+    [
+        ({"st_file_attributes": 0x400020}, True),
+        ({"st_file_attributes": 0x1000}, True),
+        ({"st_flags": 0x40000020}, True),
+        ({"st_file_attributes": 0x80420}, False),  # OneDrive's "always keep on this device"
+        ({"st_flags": 0x20}, False),  # compressed
+    ],
+)
+def test_cloud_only_files_are_reported(tmp_path, monkeypatch, marks, in_cloud):
+    make(tmp_path, "a.jpg", ".b.HEIC.icloud", ".notes.txt.icloud")
+    real = Path.stat
+
+    def marked(path, **options):
+        status = real(path, **options)
+        fields = {name: getattr(status, name) for name in dir(status) if name.startswith("st_")}
+        return SimpleNamespace(**fields | marks) if path.name == "a.jpg" else status
+
+    monkeypatch.setattr(Path, "stat", marked)
+    reasons = {name: one.reason for name, one in listed(tmp_path, Skipped).items()}
+    assert reasons == dict.fromkeys(["b.HEIC", "a.jpg"][: 1 + in_cloud], CLOUD_ONLY)

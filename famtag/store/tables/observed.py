@@ -77,6 +77,15 @@ face = table(
     ids=True,
 )
 
+exclusion = table("observed", "exclusion", Column("pattern", LargeBinary, primary_key=True))  # from `scan --exclude`
+
+skipped_file = table(
+    "observed",
+    "skipped_file",  # or folder, as the latest scan reported it
+    Column("path", LargeBinary, primary_key=True),
+    Column("reason", LargeBinary, nullable=False),
+)
+
 # What `forget` leaves, so that the next scan does not bring it back.
 forgotten_path = table("observed", "forgotten_path", Column("digest", LargeBinary, primary_key=True))  # of the path
 forgotten_box = table("observed", "forgotten_box", of("photo", index=True), *box(), ids=True)
