@@ -1,4 +1,4 @@
-"""The one error that famtag raises on purpose."""
+"""The errors that famtag raises on purpose."""
 
 
 class FamtagError(Exception):
@@ -11,3 +11,12 @@ class FamtagError(Exception):
 
     def __str__(self) -> str:
         return self.message
+
+
+class Damaged(FamtagError):
+    """Something in the library that can be computed again has been damaged."""
+
+    def __init__(
+        self, message: str, hint: str = "Run `famtag doctor --repair`, then `famtag scan`. No decision is lost."
+    ) -> None:
+        super().__init__(message, hint)

@@ -1,17 +1,59 @@
 """Writing files so that a crash leaves the old one or the new one, never half of either."""
 
 import os
+import re
+import shutil
 import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from functools import lru_cache
 from pathlib import Path
 
+DRAFTS = re.compile(r"\.famtag-(\d{1,9})-\w+")  # hidden from scans, and named after the process that writes there
 
-def write_atomically(target: Path, data: bytes) -> None:
-    """Replace `target` with `data`. Only its owner can read the new file."""
-    with tempfile.TemporaryDirectory(dir=target.parent, prefix=".famtag-") as folder:
+
+def write_atomically(target: Path, data: bytes, *, private: bool = True) -> None:
+    """Replace `target` with `data`."""
+    with drafting(target, private=private) as draft:
+        draft.write_bytes(data)
+
+
+@contextmanager
+def drafting(target: Path, *, private: bool = True) -> Iterator[Path]:
+    """An empty file, which replaces `target` if the block ends without an error.
+
+    Only its owner can read a `private` one. Any other gets the old file's permissions, or those of any new file.
+    """
+    _tidy_once(target.parent)
+    with tempfile.TemporaryDirectory(dir=target.parent, prefix=f".famtag-{os.getpid()}-") as folder:
         draft = Path(folder, target.name)
-        draft.touch(mode=0o600)
-        with draft.open("wb") as file:
-            file.write(data)
-            file.flush()
+        draft.touch(mode=0o600 if private else 0o666)
+        yield draft
+        with draft.open("r+b") as file:
             os.fsync(file.fileno())
+        if not private:
+            _copy_access(target, draft)
         draft.replace(target)
+
+
+def _copy_access(old: Path, new: Path) -> None:
+    """As far as there is an old file, and the disk and the user's rights allow."""
+    if hasattr(os, "chown"):
+        with suppress(OSError):
+            os.chown(new, -1, old.stat().st_gid)
+            os.chown(new, old.stat().st_uid, -1)
+    with suppress(OSError):
+        shutil.copymode(old, new)
+
+
+def remove_abandoned_drafts(folder: Path) -> None:
+    """Those of a process that was killed."""
+    with suppress(OSError):
+        for path in folder.glob(".famtag-*"):
+            import psutil
+
+            if (ours := DRAFTS.fullmatch(path.name)) and not psutil.pid_exists(int(ours[1])):
+                shutil.rmtree(path, ignore_errors=True)
+
+
+_tidy_once = lru_cache(maxsize=4096)(remove_abandoned_drafts)  # an export writes thousands of files in one folder

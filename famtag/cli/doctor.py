@@ -1,5 +1,7 @@
 """`famtag doctor`."""
 
+from typing import Annotated
+
 import typer
 
 from famtag.cli.options import AsJson, Device, Library, ModelsDir
@@ -10,7 +12,13 @@ app = typer.Typer()
 
 @app.command("doctor")
 def doctor_command(
-    library: Library = None, models_dir: ModelsDir = None, device: Device = None, as_json: AsJson = False
+    repair: Annotated[
+        bool, typer.Option("--repair", help="Drop damaged thumbnails and measurements; the next scan makes them again.")
+    ] = False,
+    library: Library = None,
+    models_dir: ModelsDir = None,
+    device: Device = None,
+    as_json: AsJson = False,
 ) -> None:
     """Check the library, the model files, the device and FAISS, and say what to do about any fault.
 
@@ -18,7 +26,7 @@ def doctor_command(
     """
     from famtag.services.doctor import doctor
 
-    checks = doctor(library=library, models_dir=models_dir, device=device)
+    checks = doctor(repair=repair, library=library, models_dir=models_dir, device=device)
     if as_json:
         print_json(checks)
     else:

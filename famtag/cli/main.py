@@ -11,6 +11,7 @@ import typer
 
 from famtag.cli import (
     backup,
+    crash,
     doctor,
     edits,
     exchange,
@@ -62,7 +63,23 @@ def main() -> None:
     logger.setLevel(logging.INFO)
     logger.handlers, logger.propagate = [NoticeHandler()], False
     try:
-        app(prog_name="famtag")
+        _run()
     except FamtagError as error:
         print_error(error)
         sys.exit(1)
+    except BrokenPipeError:  # as after `famtag people | head`
+        sys.exit(1)
+    except Exception as error:
+        print_error(crash.explained(error))
+        sys.exit(1)
+
+
+def _run() -> None:
+    try:
+        app(prog_name="famtag")
+    finally:
+        try:
+            sys.stdout.flush()
+        except OSError:  # what is left must go somewhere, or Python tries again at exit and complains
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            raise

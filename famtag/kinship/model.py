@@ -24,7 +24,8 @@ from famtag.kinship.comparison import Comparison, blend_terms, triad_terms
 from famtag.kinship.profiles import Profiles, cosine
 from famtag.kinship.relations import BY_CODE, TRIADS
 from famtag.media.digest import digest_of
-from famtag.settings import PathLike, cache_folder
+from famtag.settings import PathLike
+from famtag.vision.cache import keep, kept, model_cache
 from famtag.vision.results import Floats
 from famtag.vision.runtime import Network, load_network
 
@@ -59,11 +60,8 @@ class KinModel:
                 f"The kin model {self.card.name!r} was fitted on precomputed embeddings and cannot read photos.",
                 hint="Use it with `famtag eval`, or train one on a backbone.",
             )
-        file = cache_folder() / f"kin-{self.fingerprint}.onnx"
-        if not file.exists() or file.read_bytes() != self.encoder:
-            file.parent.mkdir(parents=True, exist_ok=True)
-            write_atomically(file, self.encoder)
-        return file
+        name = f"kin-{self.fingerprint}.onnx"
+        return model_cache() / name if kept(name) else keep(name, self.encoder)
 
     def vectors(self, traits: Floats) -> Floats:
         """The part of the traits whose cosine measures resemblance."""

@@ -9,12 +9,14 @@ from dataclasses import dataclass
 from importlib import metadata
 
 from famtag import settings
-from famtag.errors import FamtagError
+from famtag.errors import Damaged, FamtagError
+from famtag.services.wording import counted
 from famtag.settings import PathLike
 from famtag.store import health
 from famtag.store.library import library_exists, open_library
 from famtag.store.listings import totals
 from famtag.vision import tasks, weights
+from famtag.vision.crops import from_webp
 from famtag.vision.downloads import local_copy
 from famtag.vision.packs import Pack, pack_named
 from famtag.vision.pool import Pool
@@ -33,12 +35,16 @@ class Check:
 
 
 def doctor(
-    *, library: PathLike | None = None, models_dir: PathLike | None = None, device: str | None = None
+    *,
+    repair: bool = False,
+    library: PathLike | None = None,
+    models_dir: PathLike | None = None,
+    device: str | None = None,
 ) -> list[Check]:
-    """Check the library, the model files, the device and FAISS."""
+    """Check the library, the model files, the device and FAISS. `repair` drops what is damaged and can be remade."""
     device = settings.requested_device(device)
     return [
-        _check("library", lambda: _library(library)),
+        _check("library", lambda: _library(library, repair)),
         _check("models", lambda: _models(library, models_dir)),
         _check("device", lambda: _device(device)),
         _check("faiss", _faiss),
@@ -53,17 +59,43 @@ def _check(name: str, look: Callable[[], str]) -> Check:
         return Check(name, False, str(error), error.hint)
 
 
-def _library(library: PathLike | None) -> str:
+def _library(library: PathLike | None, repair: bool) -> str:
     if not library_exists(library):
         return f"There is none in {settings.library_folder(library)} yet; `famtag scan FOLDER` starts one."
-    with open_library(library) as lib, lib.read() as db:
-        if faults := health.faults(db):
-            raise FamtagError(
-                f"The library in {lib.folder} is damaged: {'; '.join(faults)}.",
-                hint="Copy its folder somewhere safe and check the disk, then restore it from a backup.",
-            )
-        total = totals(db)
-    return f"{lib.folder} is sound. Photos: {total.photos:,}, faces: {total.faces:,}."
+    with open_library(library) as lib:
+        with lib.read() as db:
+            if faults := health.faults(db):
+                raise FamtagError(
+                    f"The library in {lib.folder} is damaged: {'; '.join(faults)}.",
+                    hint="Check the disk. `famtag restore FILE` puts a backup in its place, and keeps this one too.",
+                )
+            total, damage = totals(db), health.damage(db, _is_thumbnail, _is_clues)
+        if not damage:
+            return f"{lib.folder} is sound. Photos: {total.photos:,}, faces: {total.faces:,}."
+        lost = counted(len(damage), "damaged thumbnail or measurement", "damaged thumbnails or measurements")
+        if not repair:
+            raise Damaged(f"The library in {lib.folder} holds {lost}.")
+        with lib.scanning(), lib.write() as db:
+            health.drop(db, damage)
+    return f"Dropped {lost}. Run `famtag scan` with the photos' drives connected, to make good the loss."
+
+
+def _is_thumbnail(data: bytes) -> bool:
+    return _reads(from_webp, data)
+
+
+def _is_clues(data: bytes) -> bool:
+    from famtag.family.clues import Clues
+
+    return not data or _reads(Clues.from_bytes, data)
+
+
+def _reads(read: Callable[[bytes], object], data: bytes) -> bool:
+    try:
+        read(data)
+    except Exception:  # damaged bytes can make a reader raise anything
+        return False
+    return True
 
 
 def _models(library: PathLike | None, models_dir: PathLike | None) -> str:

@@ -35,7 +35,7 @@ def regroup_doubted(lib: Library) -> None:
     """Place the faces that an edit has put in doubt. A scan that is running, or unfinished, will do so at its end."""
     from famtag.services.grouping import group_new_faces
 
-    with suppress(ScanRunning), lib.scanning():
+    with suppress(ScanRunning), lib.grouping():
         with lib.read() as db:
             unfinished = embeddings_are_owed(db)
         if not unfinished:

@@ -1,19 +1,24 @@
 """Opening a library, and its transactions."""
 
+import logging
 import os
 import shutil
 import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import count
 from pathlib import Path
 from typing import TypeAlias
+from urllib.parse import quote
 
 from sqlalchemy import URL, Connection, create_engine, event, select
 from sqlalchemy.dialects.sqlite import insert
-from sqlalchemy.exc import DBAPIError
+from sqlalchemy.exc import DBAPIError, OperationalError
 
 from famtag.errors import FamtagError
+from famtag.files import drafting, remove_abandoned_drafts
 from famtag.settings import PathLike, library_folder
+from famtag.store.disks import network_drive
 from famtag.store.tables import FORMAT, metadata, setting
 from famtag.store.triggers import create_triggers
 
@@ -21,22 +26,32 @@ Db: TypeAlias = Connection  # what services hand from one store function to the 
 
 DATABASE = "library.sqlite"
 BUSY_SECONDS = 120
+TURN_SECONDS = 2  # Ctrl-C goes unheard while SQLite waits
+
+log = logging.getLogger(__name__)
 
 
 class ScanRunning(FamtagError):
-    """Another process holds `Library.scanning`."""
+    """Another process holds `Library.scanning` or `Library.grouping`."""
 
 
 class Library:
     """An open library. `with lib.read() as db:` sees one snapshot; `with lib.write() as db:` commits all or nothing."""
 
-    def __init__(self, folder: Path) -> None:
-        self.folder = folder
+    def __init__(self, folder: Path, name: str = DATABASE, *, frozen: bool = False) -> None:
+        """A `frozen` one is only read, with no lock and no file made beside it."""
+        self.folder, self.file = folder, folder / name
         self.backup_folder = folder / "backups"
         # With isolation_level None the driver starts no transactions, so that each can say how it begins.
         self.engine = create_engine(
-            URL.create("sqlite", database=str(folder / DATABASE)),
-            connect_args={"timeout": BUSY_SECONDS, "isolation_level": None},
+            URL.create("sqlite", database=str(self.file)),
+            creator=lambda: sqlite3.connect(
+                f"{_uri(self.file)}?immutable=1" if frozen else self.file,
+                uri=frozen,
+                timeout=BUSY_SECONDS,
+                isolation_level=None,
+                check_same_thread=False,
+            ),
         )
         event.listen(self.engine, "connect", _configure)
 
@@ -64,29 +79,60 @@ class Library:
 
     @contextmanager
     def scanning(self) -> Iterator[None]:
-        """Held by whatever adds or deletes photos in bulk. Edits go on meanwhile. The lock dies with its process."""
+        """Held by whatever adds or deletes photos in bulk. Edits go on meanwhile."""
+        with self.lock("scan", wait=False), self.lock("grouping", wait=True):
+            yield
+
+    @contextmanager
+    def grouping(self) -> Iterator[None]:
+        """Held while faces are grouped after an edit. That is brief, so a scan waits for it and is not refused."""
+        with self.lock("grouping", wait=False):
+            yield
+
+    @contextmanager
+    def lock(self, name: str, *, wait: bool) -> Iterator[None]:
+        """It dies with its process."""
         from filelock import FileLock, Timeout
 
-        lock = FileLock(self.folder / "scan.lock")
+        lock = FileLock(self.folder / f"{name}.lock")
         try:
-            lock.acquire(blocking=False)
+            lock.acquire(blocking=wait)
         except Timeout:
             raise ScanRunning(
                 f"Another scan of the library in {self.folder} is running.", hint="Wait for it to finish, or stop it."
             ) from None
         except OSError as error:
-            raise FamtagError(
-                f"Cannot write in {self.folder}: {error.strerror}.", hint=_HINTS[sqlite3.SQLITE_READONLY]
-            ) from error
+            raise cannot_write(self.folder, error) from error
         try:
             yield
         finally:
             lock.release()
 
-    def scrub(self) -> None:
-        """Leave no copy of deleted rows: not in a backup, a free page or the write-ahead log."""
+    def copy_to(self, target: Path) -> None:
+        """Write one snapshot as a single file, whole or not at all. Others may go on writing meanwhile."""
+        try:
+            target.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+            with drafting(target) as draft, self.engine.connect() as db:
+                # As bytes, since a file's name need not be valid text.
+                db.exec_driver_sql("VACUUM INTO CAST(? AS TEXT)", (os.fsencode(draft),))
+        except OSError as error:
+            raise cannot_write(target.parent, error) from error
+        except OperationalError as error:
+            if _code(error) not in (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR):
+                raise
+            raise FamtagError(
+                f"Cannot copy the library to {target}: {error.orig}.",
+                hint=f"Check that its disk has {self.file.stat().st_size / 1e6 + 1:,.0f} MB free. Nothing was changed.",
+            ) from error
+
+    def remove_backups(self) -> None:
+        remove_abandoned_drafts(self.folder)
         if self.backup_folder.exists():
             shutil.rmtree(self.backup_folder)
+
+    def scrub(self) -> None:
+        """Leave no copy of deleted rows: not in a backup, a free page or the write-ahead log."""
+        self.remove_backups()
         with self.engine.connect() as db:
             db.exec_driver_sql("VACUUM")
             if db.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").scalar():
@@ -100,8 +146,28 @@ class Library:
 def transaction(db: Connection, mode: str = "IMMEDIATE") -> Iterator[None]:
     """IMMEDIATE waits its turn for the write lock. A DEFERRED one that went on to write would fail without waiting."""
     with db.begin():
-        db.exec_driver_sql(f"BEGIN {mode}")
+        if mode == "IMMEDIATE":
+            _take_turn(db)
+        else:
+            db.exec_driver_sql(f"BEGIN {mode}")
         yield
+
+
+def _take_turn(db: Connection) -> None:
+    db.exec_driver_sql(f"PRAGMA busy_timeout = {TURN_SECONDS * 1000}")
+    try:
+        for tries in count(1):
+            try:
+                db.exec_driver_sql("BEGIN IMMEDIATE")
+                return
+            except OperationalError as error:
+                if _code(error) != sqlite3.SQLITE_BUSY or tries * TURN_SECONDS >= BUSY_SECONDS:
+                    raise
+                if tries == 1:
+                    log.info("Waiting for another famtag command to finish writing.")
+    finally:
+        if not db.invalidated:  # by Ctrl-C
+            db.exec_driver_sql(f"PRAGMA busy_timeout = {BUSY_SECONDS * 1000}")
 
 
 def get_setting(db: Connection, key: str) -> str | None:
@@ -120,17 +186,53 @@ def library_exists(library: PathLike | None = None) -> bool:
 def open_library(library: PathLike | None = None, *, create: bool = False) -> Iterator[Library]:
     """Open the library in that folder, or the default one, and migrate it if an older famtag wrote it."""
     folder = library_folder(library)
-    if not library_exists(folder):
-        if not create:
-            raise _no_library(folder)
-        _make_folder(folder)
-    lib = Library(folder)
-    try:
-        with _explained(folder):
+    if create and not library_exists(folder):
+        make_folder(folder)
+    with as_it_is(folder) as lib:
+        with lib.read() as db:
+            is_ready = format_of(db) == FORMAT and db.exec_driver_sql("PRAGMA journal_mode").scalar() == "wal"
+        if not is_ready:
             _bring_up_to_date(lib, create)
+        yield lib
+
+
+@contextmanager
+def as_it_is(folder: Path, name: str = DATABASE, *, frozen: bool = False) -> Iterator[Library]:
+    """Open a database without migrating it."""
+    if not os.path.isfile(folder / name):  # noqa: PTH113
+        raise _no_library(folder)
+    if not frozen:
+        _require_local(folder)
+    lib = Library(folder, name, frozen=frozen or _can_only_be_read(folder))
+    try:
+        with _explained(lib.file if frozen else folder):
             yield lib
     finally:
         lib.engine.dispose()
+
+
+def _require_local(folder: Path) -> None:
+    if drive := network_drive(folder):
+        raise FamtagError(
+            f"{folder} is on the network drive {drive}, where a library could be damaged. Nothing was changed.",
+            hint="Give --library a folder on this machine's own disk, and move the library there if you have one. "
+            "Photos and backups may stay where they are.",
+        )
+
+
+def _is_read_only(folder: Path) -> bool:
+    return not all(os.access(path, os.W_OK) for path in (folder, folder / DATABASE))
+
+
+def _can_only_be_read(folder: Path) -> bool:
+    """Even to read, SQLite would make its log's files. If a log is there, it holds changes and must be read too."""
+    return _is_read_only(folder) and not (folder / f"{DATABASE}-wal").exists()
+
+
+def _uri(file: Path) -> str:
+    """With no host, which SQLite refuses: a Windows share is part of the path."""
+    path = file.as_posix()
+    return f"file://{quote(os.fsencode(path if path.startswith('/') else f'/{path}'), safe='/:')}"
 
 
 def _configure(connection: sqlite3.Connection, _record: object) -> None:
@@ -146,7 +248,9 @@ def _no_library(folder: Path) -> FamtagError:
     )
 
 
-def _make_folder(folder: Path) -> None:
+def make_folder(folder: Path) -> None:
+    """With an empty database."""
+    _require_local(folder)
     try:
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         if not any(folder.iterdir()):  # a folder that holds other things keeps its permissions
@@ -159,48 +263,59 @@ def _make_folder(folder: Path) -> None:
         ) from error
 
 
-def _format_of(db: Connection) -> str | None:
-    """None for a database with nothing in it yet."""
-    tables = db.exec_driver_sql("SELECT name FROM sqlite_master").scalars().all()
+def format_of(db: Connection) -> str | None:
+    """None for a database with nothing in it yet. Raises for one that this famtag cannot read."""
+    file, tables = db.engine.url.database, db.exec_driver_sql("SELECT name FROM sqlite_master").scalars().all()
     if not tables:
         return None
-    if "alembic_version" not in tables:
-        raise FamtagError(f"{db.engine.url.database} is not a famtag library.", hint="Give --library another folder.")
-    return str(db.exec_driver_sql("SELECT version_num FROM alembic_version").scalar())
+    found = str(db.exec_driver_sql("SELECT * FROM alembic_version").scalar()) if "alembic_version" in tables else ""
+    if not (len(found) == len(FORMAT) and found.isdecimal()):  # other programs use Alembic too
+        raise FamtagError(f"{file} is not a famtag library.", hint="Check the path. The file was not changed.")
+    if found > FORMAT:
+        raise FamtagError(
+            f"The library {file} was written by a newer famtag (format {found}; this one reads {FORMAT}).",
+            hint="Upgrade famtag. The library was not changed.",
+        )
+    return found
 
 
 def _bring_up_to_date(lib: Library, create: bool) -> None:
     with lib.read() as db:
-        found = _format_of(db)
-    if found is None:
-        if not create:
-            raise _no_library(lib.folder)
-        _create_tables(lib)
-    elif found > FORMAT:
+        found = format_of(db)
+    if found is None and not create:
+        raise _no_library(lib.folder)
+    if found and _is_read_only(lib.folder):
+        if found == FORMAT:
+            return
         raise FamtagError(
-            f"The library in {lib.folder} was written by a newer famtag (format {found}; this one reads {FORMAT}).",
-            hint="Upgrade famtag. The library was not changed.",
+            f"The library in {lib.folder} is in an older format, and cannot be updated because it is read-only.",
+            hint="Make its folder and files writable, or copy the folder and give the copy as --library.",
         )
-    elif found < FORMAT:
-        from famtag.store.migrate import migrate
+    with lib.lock("format", wait=True):
+        with lib.read() as db:
+            found = format_of(db)  # another process may have been quicker
+        if found and found < FORMAT:
+            from famtag.store.migrate import migrate
 
-        migrate(lib, found)
+            migrate(lib, found)
+        with lib.engine.connect() as db:
+            if found is None:
+                db.exec_driver_sql("PRAGMA page_size = 16384")  # cannot be changed once in WAL mode
+            db.exec_driver_sql("PRAGMA journal_mode = WAL")  # which a restored backup lacks too
+        if found is None:
+            _create_tables(lib)
 
 
 def _create_tables(lib: Library) -> None:
     """The same result as running every migration, without the time that importing Alembic takes."""
-    with lib.engine.connect() as db:
-        db.exec_driver_sql("PRAGMA page_size = 16384")  # cannot be changed once in WAL mode
-        db.exec_driver_sql("PRAGMA journal_mode = WAL")
     with lib.write() as db:
-        if _format_of(db) is None:  # another process may have been quicker
-            metadata.create_all(db, checkfirst=False)
-            create_triggers(db)
-            db.exec_driver_sql("CREATE TABLE alembic_version (version_num VARCHAR(32) NOT NULL PRIMARY KEY)")
-            db.exec_driver_sql("INSERT INTO alembic_version VALUES (?)", (FORMAT,))
+        metadata.create_all(db, checkfirst=False)
+        create_triggers(db)
+        db.exec_driver_sql("CREATE TABLE alembic_version (version_num VARCHAR(32) NOT NULL PRIMARY KEY)")
+        db.exec_driver_sql("INSERT INTO alembic_version VALUES (?)", (FORMAT,))
 
 
-_DAMAGED = "Check that --library names a famtag library; if it does, restore it from a backup."
+_DAMAGED = "If that is your library, it is damaged: `famtag restore FILE` puts a backup in its place."
 _HINTS = {
     sqlite3.SQLITE_BUSY: "Another famtag command is still writing to it. Try again when that has finished.",
     sqlite3.SQLITE_FULL: "Free some space and run the command again. What was saved before is safe.",
@@ -212,13 +327,23 @@ _HINTS = {
 }
 
 
+def cannot_write(folder: Path, error: OSError) -> FamtagError:
+    return FamtagError(
+        f"Cannot write in {folder}: {error.strerror}.", hint="Check that it is a writable folder with space to spare."
+    )
+
+
+def _code(error: DBAPIError) -> int:
+    return getattr(error.orig, "sqlite_errorcode", 0) & 0xFF  # the low byte is the primary code
+
+
 @contextmanager
-def _explained(folder: Path) -> Iterator[None]:
+def _explained(place: Path) -> Iterator[None]:
     """Turn the database errors that a user can put right into a message and a hint."""
     try:
         yield
     except DBAPIError as error:
-        hint = _HINTS.get(getattr(error.orig, "sqlite_errorcode", 0) & 0xFF)  # the low byte is the primary code
+        hint = _HINTS.get(_code(error))
         if hint is None:
             raise
-        raise FamtagError(f"Cannot use the library in {folder}: {error.orig}.", hint=hint) from error
+        raise FamtagError(f"Cannot use the library in {place}: {error.orig}.", hint=hint) from error

@@ -69,14 +69,16 @@ def _download(source: HubFile) -> bytes:
 
     url = hf_hub_url(source.repository, source.path)
     hint = f"Try again online, or save {url} as {source.name} in a folder and give that as --models-dir."
+    trouble = "the hub cannot be reached"
     try:
         _probe(url)
+        trouble = "the hub was reached, but the download broke off"
         log.info("Downloading %s from %s.", source.name, url)
         # Not hf_hub_download, which retries a stalled hub for minutes.
         data = get_session().get(url, timeout=STALL_SECONDS, follow_redirects=True).raise_for_status().content
     except Exception as error:  # the client's errors share no base class
         status = getattr(getattr(error, "response", None), "status_code", None)
-        cause = f"the hub answered {status}" if status else "the hub cannot be reached"
+        cause = f"the hub answered {status}" if status else trouble
         raise FamtagError(f"Cannot download {source.name}: {cause}.", hint=hint) from error
     if hashlib.sha256(data).hexdigest() != source.sha256:
         raise FamtagError(f"The download of {source.name} is not the expected file: its SHA-256 differs.", hint=hint)

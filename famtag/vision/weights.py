@@ -7,7 +7,7 @@ from pathlib import Path
 from famtag import settings
 from famtag.errors import FamtagError
 from famtag.settings import PathLike
-from famtag.vision.cache import keep, model_cache
+from famtag.vision.cache import keep, kept, model_cache
 from famtag.vision.downloads import fetch, local_copy
 from famtag.vision.packs import IDENTITY_WEIGHTS, HubFile, Pack
 
@@ -67,7 +67,7 @@ def _adapted(source: HubFile, models_dir: PathLike | None, family: str) -> tuple
 
 def _converted(stems: list[str], convert: Callable[[], list[bytes]]) -> tuple[Path, ...]:
     files = tuple(model_cache() / _file_name(stem) for stem in stems)
-    if all(file.is_file() for file in files):
+    if all(kept(file.name) for file in files):
         return files
     return tuple(keep(file.name, data) for file, data in zip(files, convert(), strict=True))
 
