@@ -1,6 +1,8 @@
 # The public API. `__init__.py` reads this list, and so do editors and type checkers.
 
 from .errors import FamtagError as FamtagError
+from .services.backup import backup as backup
+from .services.backup import restore as restore
 from .services.doctor import doctor as doctor
 from .services.editing import history as history
 from .services.editing import undo as undo
