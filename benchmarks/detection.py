@@ -15,10 +15,9 @@ from pathlib import Path
 
 import loky
 import numpy as np
-from inputs import at_12_mp
+from inputs import FACELESS, faceless_picture
 from PIL import Image
 from scipy.io import loadmat
-from skimage.data import gravel
 
 from famtag import settings
 from famtag.media.decode import upright
@@ -98,12 +97,16 @@ def wider_marks(data):
 
 
 def distant_copies(marks, folder):
-    """Group photos shrunk until their faces are about 40 pixels wide, in the middle of a 12 MP picture of gravel."""
-    ground, distant = at_12_mp(Image.fromarray(gravel()).convert("RGB").resize((512, 384)), 0), {}
+    """Group photos shrunk until their faces are about 40 pixels wide, in the middle of 12 MP pictures of things.
+
+    The pictures vary, since a texture that resembles tiny faces earns a closer look that a plain one does not.
+    """
+    grounds, distant = [faceless_picture(name, 0) for name in FACELESS], {}
     for index, (path, (boxes, _)) in enumerate(marks.items()):
         image = Image.open(path)
         widths = (boxes[:, 2] - boxes[:, 0]) * image.width
         if len(boxes) >= 5 and (scale := 40 / np.median(widths)) <= 1:
+            ground = grounds[len(distant) % len(grounds)]
             size = (np.array(image.size) * scale).astype(int)
             corner = (ground.size - size) // 2
             photo = ground.copy()

@@ -46,11 +46,14 @@ def reframe(source, target):
     at_12_mp(image, int(target.stem)).save(target, quality=JPEG_QUALITY)
 
 
-def enlarge_faceless(name, target):
+def faceless_picture(name, seed):
     from skimage import data
 
-    image = Image.fromarray(getattr(data, name)()).convert("RGB")
-    at_12_mp(image, int(target.stem)).save(target, quality=JPEG_QUALITY)
+    return at_12_mp(Image.fromarray(getattr(data, name)()).convert("RGB"), seed)
+
+
+def enlarge_faceless(name, target):
+    faceless_picture(name, int(target.stem)).save(target, quality=JPEG_QUALITY)
 
 
 @cache

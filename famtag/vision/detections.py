@@ -70,9 +70,14 @@ class Detections:
 class Detector(Protocol):
     smallest_face: float  # in pixels: below this, faces start to be missed
     faintest_face: float  # below this, they leave no hint either
+    hints_at_turned_faces: bool  # a face on its side or upside down leaves at least a hint
 
-    def __call__(self, pixels: Pixels, expected: Floats | None = None) -> Detections:
-        """The faces in a picture whose sides are multiples of 32. `expected` is a box that probably holds one."""
+    def __call__(self, pixels: Pixels, expected: Floats | None = None, *, tiny: bool = False) -> Detections:
+        """The faces in a picture whose sides are multiples of 32.
+
+        `expected` is a box that probably holds one. Faces much smaller than that may be left out, and with `tiny`,
+        those that could be seen at half the scale.
+        """
 
 
 def transformed(points: Array, matrix: Array) -> Floats:

@@ -27,7 +27,7 @@ class Looks:
         return self._through(matrix, _padded(size)).moved(cv2.invertAffineTransform(matrix))
 
     def tiled(self, side: int, turns: int) -> Detections:
-        """The same in overlapping pieces, which keeps the detector's memory small."""
+        """Its tiny faces at least. In overlapping pieces, which keeps the detector's memory small."""
         self.view.sharpen(0.8 * side / self.view.longest)
         matrix, size = self._fitted(side, turns)
         counts = np.maximum(np.ceil((size - TILE_OVERLAP) / (TILE_PX - TILE_OVERLAP)), 1).astype(int)
@@ -36,7 +36,7 @@ class Looks:
         for place in product(*map(range, counts)):
             corner = np.array(place) * (tile - TILE_OVERLAP)
             shifted = np.column_stack([matrix[:, :2], matrix[:, 2] - corner])
-            seen = self._through(shifted, tile)
+            seen = self._through(shifted, tile, tiny=True)
             # A face that a tile cuts is whole in the next tile, or large enough to have been seen before.
             cut = ((seen.boxes[:, :2] < 2) & (corner > 0)) | ((seen.boxes[:, 2:] > tile - 2) & (corner + tile < size))
             found += seen[~cut.any(axis=1)].moved(cv2.invertAffineTransform(shifted))
@@ -55,8 +55,8 @@ class Looks:
         far_corner = linear @ self.view.size
         return np.column_stack([linear, -np.minimum(far_corner, 0)]), np.abs(far_corner).round()
 
-    def _through(self, matrix: Array, size: Array, expected: Floats | None = None) -> Detections:
-        return self.detector(self.view.warp(matrix, int(size[0]), int(size[1])), expected)
+    def _through(self, matrix: Array, size: Array, expected: Floats | None = None, *, tiny: bool = False) -> Detections:
+        return self.detector(self.view.warp(matrix, int(size[0]), int(size[1])), expected, tiny=tiny)
 
 
 def _padded(size: Array) -> Array:

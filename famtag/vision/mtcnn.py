@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import count, islice, takewhile
 
 import cv2
 import numpy as np
@@ -15,6 +16,8 @@ LARGEST_SCALE = 0.6
 SCALE_STEP = 0.709
 PROPOSED, REFINED = 0.6, 0.5  # the odds that a box needs to pass the first and the second network
 MOST_PROPOSALS = 400
+TINY_LEVELS = 3
+SMALLEST_OF_EXPECTED = 0.55
 # The last network's odds crowd towards 1. These points put them on the scale that all detectors share.
 ODDS = (0.0, 0.33, 0.85, 0.99, 0.999, 1.0)
 CONFIDENCE = (0.0, 0.14, 0.5, 0.7, 0.8, 0.9)
@@ -32,15 +35,16 @@ class Pyramid:
 class Mtcnn:
     smallest_face = WINDOW / LARGEST_SCALE
     faintest_face = 16.0
+    hints_at_turned_faces = False
 
     def __init__(self, propose: Network, refine: Network, output: Network) -> None:
         self._propose, self._refine, self._output = propose, refine, output
 
-    def __call__(self, pixels: Pixels, expected: Floats | None = None) -> Detections:
+    def __call__(self, pixels: Pixels, expected: Floats | None = None, *, tiny: bool = False) -> Detections:
         halves = [pixels]
         while min(halves[-1].shape[:2]) >= 2 * WINDOW:
             halves.append(np.asarray(cv2.resize(halves[-1], None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)))
-        boxes = self._proposals(halves)
+        boxes = self._proposals(halves, _scales(min(pixels.shape[:2]), expected, tiny=tiny))
         if len(boxes):
             offsets, odds = self._refine(_patches(halves, boxes, 24))
             passed = odds[:, 1] > REFINED
@@ -62,9 +66,9 @@ class Mtcnn:
             found.confidence[doubted] -= 0.25 * odds[:, 0]
         return found
 
-    def _proposals(self, halves: list[Pixels]) -> Floats:
+    def _proposals(self, halves: list[Pixels], scales: tuple[float, ...]) -> Floats:
         height, width = halves[0].shape[:2]
-        pyramid = _pyramid(height, width)
+        pyramid = _pyramid(height, width, scales)
         sheet = np.zeros((*pyramid.shape, 3), np.uint8)
         for left, top, level_width, level_height in pyramid.levels:
             source = next(half for half in reversed(halves) if half.shape[1] >= level_width)
@@ -78,13 +82,18 @@ class Mtcnn:
         return _squared(boxes[suppress_overlaps(boxes, odds[1, rows, columns], 0.5)[:MOST_PROPOSALS]])
 
 
+def _scales(side: int, expected: Floats | None, *, tiny: bool) -> tuple[float, ...]:
+    """Those at which a face that is sought fills the window."""
+    smallest = 0 if expected is None else SMALLEST_OF_EXPECTED * (expected[2] - expected[0])
+    scales = (LARGEST_SCALE * SCALE_STEP**level for level in islice(count(), TINY_LEVELS if tiny else None))
+    return tuple(
+        scale for scale in takewhile(lambda scale: side * scale >= WINDOW, scales) if WINDOW / scale >= smallest
+    )
+
+
 @lru_cache(maxsize=32)
-def _pyramid(height: int, width: int) -> Pyramid:
-    sizes = []
-    scale = LARGEST_SCALE
-    while min(height, width) * scale >= WINDOW:
-        sizes.append((STEP * round(width * scale / STEP), STEP * round(height * scale / STEP)))
-        scale *= SCALE_STEP
+def _pyramid(height: int, width: int, scales: tuple[float, ...]) -> Pyramid:
+    sizes = [(STEP * round(width * scale / STEP), STEP * round(height * scale / STEP)) for scale in scales]
     # Shelves: the two largest levels one above the other, and the rest wherever they first fit.
     sheet_width = sum(level_width for level_width, _ in sizes[1:3]) or sizes[0][0]
     sheet_width = max(sheet_width, sizes[0][0])

@@ -15,11 +15,12 @@ ANCHORS_PER_CELL = 2
 class Scrfd:
     smallest_face = 11.0
     faintest_face = 7.0
+    hints_at_turned_faces = True
 
     def __init__(self, network: Network) -> None:
         self._network = network
 
-    def __call__(self, pixels: Pixels, expected: Floats | None = None) -> Detections:
+    def __call__(self, pixels: Pixels, expected: Floats | None = None, *, tiny: bool = False) -> Detections:
         scores, distances, offsets = (output[0] for output in self._network(pixels[None]))
         chosen = np.flatnonzero(scores >= HINT)
         anchors = _anchors(*pixels.shape[:2])[chosen, None]

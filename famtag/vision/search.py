@@ -69,7 +69,7 @@ def _already_aligned(look: Looks, expect_face: bool) -> Detections:
 
 
 def _best_way_up(look: Looks, upright: Detections) -> tuple[int, Detections]:
-    if upright.best >= UPRIGHT:
+    if upright.best >= UPRIGHT or (not len(upright) and look.detector.hints_at_turned_faces):
         return 0, upright
     glances = {turns: look.whole(GLANCE_PX, turns) for turns in OTHER_WAYS_UP}
     turns = max(glances, key=lambda turns: _evidence(glances[turns]))
