@@ -1,5 +1,6 @@
 """Worker processes that outlive a bad file, and do not outlive their parent."""
 
+import faulthandler
 import os
 import signal
 import threading
@@ -20,6 +21,8 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 PATIENCE_SECONDS = 180  # for one batch, its wait in the queue included
+STUCK_SECONDS = 60  # with Python's lock held, which no healthy step does for so long
+MOST_STALLS = 3  # in a row
 ENVIRONMENT = {
     "OMP_NUM_THREADS": "1",
     "OPENBLAS_NUM_THREADS": "1",
@@ -37,7 +40,7 @@ class Lost(Generic[Item]):
 
     item: Item
     reason: str
-    transient: bool = False  # a slow drive may be to blame
+    transient: bool = False  # the drive or the memory may be to blame, and not the item
 
 
 class Pool:
@@ -46,6 +49,7 @@ class Pool:
     def __init__(self, count: int) -> None:
         self.count = count
         self._executor: loky.ProcessPoolExecutor | None = None
+        self._stalls = 0
 
     def __enter__(self) -> Self:
         return self
@@ -84,6 +88,7 @@ class Pool:
             done, _ = wait(running, max(deadline - time.monotonic(), 0), FIRST_COMPLETED)
             answered = [future for future in done if not isinstance(future.exception(), loky.BrokenProcessPool)]
             for future in answered:
+                self._stalls = 0
                 yield from zip(running.pop(future)[0], future.result(), strict=True)
             if not answered:
                 self.stop()
@@ -95,20 +100,31 @@ class Pool:
         """With nothing else running, a crash or a hang can only be this item's doing."""
         if not self._executor:
             self.call(task, [])  # unless the task cannot run at all
+        before = _seconds_computed()
         try:
             [result] = self._submit(task, [item]).result(PATIENCE_SECONDS)
-        except loky.BrokenProcessPool:
+        except loky.BrokenProcessPool as error:
             self.stop()
+            if "SIGKILL" in str(error):  # how a system frees memory; loky gives the signal only in its message
+                return Lost(item, "too large for the free memory", transient=True)
             return Lost(item, "crashed the process that read it")
         except TimeoutError:
+            is_waiting = _seconds_computed() - before < PATIENCE_SECONDS / 10  # for the drive, not in a decoder's loop
             self.stop()
-            return Lost(item, f"gave no result in {PATIENCE_SECONDS} seconds", transient=True)
+            self._stalls += is_waiting
+            if self._stalls >= MOST_STALLS:
+                raise FamtagError(
+                    f"{MOST_STALLS} files in a row gave no answer, so their drive seems to have stopped.",
+                    hint="Check the drive or the network, then run the command again. What was done is saved.",
+                ) from None
+            return Lost(item, f"gave no result in {PATIENCE_SECONDS} seconds", transient=is_waiting)
+        self._stalls = 0
         return result
 
     def _submit(self, task: Callable[..., Result], *arguments: object) -> Future[Result]:
         if not self._executor:
             self._executor = loky.ProcessPoolExecutor(
-                self.count, initializer=_settle_in, initargs=(os.getpid(),), env=ENVIRONMENT
+                self.count, initializer=_settle_in, initargs=(os.getpid(), STUCK_SECONDS), env=ENVIRONMENT
             )
         future: Future[Any] = Future()
         try:
@@ -117,6 +133,15 @@ class Pool:
         except loky.BrokenProcessPool as error:
             future.set_exception(error)
         return future
+
+
+def _seconds_computed() -> float:
+    """By all workers together."""
+    total = 0.0
+    for worker in psutil.Process().children(recursive=True):
+        with suppress(psutil.Error):
+            total += sum(worker.cpu_times()[:2])
+    return total
 
 
 @contextmanager
@@ -132,14 +157,16 @@ def _interrupts_held() -> Iterator[None]:
         signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
-def _settle_in(parent_id: int) -> None:
+def _settle_in(parent_id: int, stuck_seconds: float) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    threading.Thread(target=_leave_with, args=(parent_id,), daemon=True).start()
+    threading.Thread(target=_leave_with, args=(parent_id, stuck_seconds), daemon=True).start()
 
 
-def _leave_with(parent_id: int) -> None:
-    with suppress(psutil.NoSuchProcess):
+def _leave_with(parent_id: int, stuck_seconds: float) -> None:
+    with suppress(psutil.NoSuchProcess), open(os.devnull, "w") as nowhere:  # noqa: PTH123
         parent = psutil.Process(parent_id)
         while parent.is_running() and parent.status() != psutil.STATUS_ZOMBIE:
+            # A decoder that hangs with Python's lock would stop this thread, but not faulthandler's.
+            faulthandler.dump_traceback_later(stuck_seconds, exit=True, file=nowhere)
             time.sleep(0.5)
     os._exit(1)

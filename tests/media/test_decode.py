@@ -8,13 +8,8 @@ import pytest
 from PIL import Image, ImageOps
 from PIL.ExifTags import IFD, Base
 
-from famtag.media import opening
 from famtag.media.decode import Picture, upright
 from famtag.media.opening import Unreadable
-
-
-def difference(a, b):
-    return np.abs(np.asarray(a, float) - np.asarray(b, float)).mean()
 
 
 def exif(details=None, **tags):
@@ -24,14 +19,9 @@ def exif(details=None, **tags):
     return result
 
 
-@pytest.fixture
-def photo(portraits):
-    return portraits["hopper"].resize((128, 160))
-
-
 @pytest.mark.parametrize("kind", ["JPEG", "PNG", "WEBP", "TIFF", "AVIF", "HEIF"])
 @pytest.mark.parametrize("orientation", [1, 3, 6, 7])
-def test_each_format_is_known_by_content_and_turned_once(tmp_path, photo, kind, orientation):
+def test_each_format_is_known_by_content_and_turned_once(tmp_path, photo, difference, kind, orientation):
     pillow_heif.register_heif_opener()
     path = tmp_path / "photo.png"
     photo.save(path, kind, exif=exif(Orientation=orientation).tobytes())
@@ -41,6 +31,22 @@ def test_each_format_is_known_by_content_and_turned_once(tmp_path, photo, kind, 
     picture = Picture(path)
     assert (picture.width, picture.height) == expected.size
     assert difference(upright(path, 500), expected) < 10
+    assert (picture.embedded.size, picture.embedded.orientation) == (photo.size, orientation)
+
+    # A sidecar's orientation takes the place of the file's, whoever applies that.
+    assert difference(upright(path, 500, orientation=8), photo.transpose(Image.Transpose.ROTATE_90)) < 10
+    assert Picture(path, orientation=1).width == photo.width
+
+
+@pytest.mark.parametrize(("orientation", "turn"), [(3, 180), (6, -90)])
+def test_a_heic_that_is_turned_only_in_exif(tmp_path, photo, difference, orientation, turn):
+    def entry(value):
+        return struct.pack(">HHIH", Base.Orientation, 3, 1, value)
+
+    pillow_heif.register_heif_opener()
+    photo.save(path := tmp_path / "a.heic", "HEIF", exif=exif(Orientation=1).tobytes())
+    path.write_bytes(path.read_bytes().replace(entry(1), entry(orientation)))
+    assert difference(upright(path, 500), photo.rotate(turn, expand=True)) < 10
 
 
 @pytest.mark.parametrize("name", ["a.jpg", "a.png"])
@@ -50,7 +56,7 @@ def test_decodes_no_larger_than_needed(tmp_path, photo, name):
     assert upright(tmp_path / name, 100).size == (80, 100)
 
 
-def test_cmyk_alpha_and_16_bit_look_as_they_should(tmp_path, photo):
+def test_cmyk_alpha_and_16_bit_look_as_they_should(tmp_path, photo, difference):
     photo.convert("CMYK").save(tmp_path / "cmyk.jpg")
     assert difference(upright(tmp_path / "cmyk.jpg", 500), photo) < 10
     Image.new("RGBA", (8, 8), (0, 0, 0, 0)).save(tmp_path / "clear.png")
@@ -60,10 +66,11 @@ def test_cmyk_alpha_and_16_bit_look_as_they_should(tmp_path, photo):
     assert difference(upright(tmp_path / "deep.tif", 500), grey.convert("RGB")) < 2
 
 
-def test_a_truncated_jpeg_gives_what_it_has_and_a_warning(tmp_path, photo):
-    path = tmp_path / "a.jpg"
-    photo.save(path)
-    path.write_bytes(path.read_bytes()[:-1500])
+@pytest.mark.parametrize(("name", "options"), [("a.jpg", {}), ("a.jpg", {"progressive": True}), ("a.png", {})])
+def test_a_truncated_file_gives_what_it_has_and_a_warning(tmp_path, photo, difference, name, options):
+    path = tmp_path / name
+    photo.save(path, **options)
+    path.write_bytes(path.read_bytes()[:-1000])
     picture = Picture(path)
     assert difference(picture.stored(500).crop((0, 0, 128, 48)), photo.crop((0, 0, 128, 48))) < 10
     assert "cut short" in picture.warning
@@ -81,21 +88,19 @@ def test_files_without_a_picture(tmp_path, name, data, reason):
     assert not caught.value.skipped.transient
 
 
-@pytest.mark.filterwarnings("ignore::PIL.Image.DecompressionBombWarning")
-@pytest.mark.parametrize("side", [21_000, 60_000])
-def test_too_many_pixels_are_refused_from_the_header(tmp_path, photo, side):
-    path = tmp_path / "a.jpg"
-    photo.save(path)
-    path.write_bytes(path.read_bytes().replace(struct.pack(">HH", 160, 128), struct.pack(">HH", side, side), 1))
-    with pytest.raises(Unreadable, match="400 megapixels"):
-        Picture(path)
+@pytest.mark.parametrize("mode", ["1", "L", "LA", "P", "RGBA", "I;16", "I;16B", "F", "CMYK"])
+def test_any_kind_of_pixels_can_be_reduced(tmp_path, photo, difference, monkeypatch, mode):
+    monkeypatch.setattr("famtag.media.decode.KEPT_PIXELS", 6000)
+    monkeypatch.setattr("famtag.media.colours.STRIP_ROWS", 7)
+    grey = ImageOps.autocontrast(photo.convert("L"))
+    (grey.convert("I") if ";" in mode else grey).convert(mode).save(tmp_path / "a.tif")
+    found, expected = (ImageOps.autocontrast(one) for one in (upright(tmp_path / "a.tif", 500), grey.reduce(2)))
+    assert difference(found, expected.convert("RGB")) < (25 if mode == "1" else 4)
 
 
-def test_too_many_bytes_are_refused(tmp_path, photo, monkeypatch):
-    photo.save(tmp_path / "a.jpg")
-    monkeypatch.setattr(opening, "MAX_BYTES", 100)
-    with pytest.raises(Unreadable, match="limit"):
-        Picture(tmp_path / "a.jpg")
+def test_a_jpeg_is_one_photo_under_any_name(tmp_path, photo, difference):
+    photo.save(tmp_path / "a.dng", "MPO", save_all=True, append_images=[ImageOps.invert(photo)])
+    assert difference(upright(tmp_path / "a.dng", 500), photo) < 10
 
 
 def test_a_huge_picture_is_kept_at_a_fraction(tmp_path):

@@ -20,6 +20,10 @@ def doubling():
             os._exit(1)
         if "hang" in items:
             time.sleep(600)
+        while "loop" in items:
+            pass
+        if "killed" in items:
+            os.kill(os.getpid(), signal.SIGKILL)
         return [2 * item for item in items]
 
     return double
@@ -33,11 +37,24 @@ def test_a_crash_costs_only_its_own_item(doubling):
     assert results == list(enumerate(lost if item == "crash" else 2 * item for item in items))
 
 
-def test_a_hang_costs_only_its_own_item(doubling, monkeypatch):
+@pytest.mark.parametrize(("fault", "transient"), [("hang", True), ("loop", False)])
+def test_a_hang_costs_only_its_own_item_and_only_a_loop_is_its_fault(doubling, monkeypatch, fault, transient):
     monkeypatch.setattr(pool, "PATIENCE_SECONDS", 2)
     with Pool(1) as workers:
-        results = dict(workers.map(doubling, [1, "hang", 3], 2))
-    assert (results[0], results[1].item, results[1].transient, results[2]) == (2, "hang", True, 6)
+        results = dict(workers.map(doubling, [1, fault, 3], 2))
+    assert (results[0], results[1].item, results[1].transient, results[2]) == (2, fault, transient, 6)
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="sends signals")
+def test_a_worker_killed_for_memory_is_not_held_against_the_item(doubling):
+    with Pool(1) as workers:
+        assert dict(workers.map(doubling, ["killed"], 1)) == {0: Lost("killed", "too large for the free memory", True)}
+
+
+def test_a_drive_that_stops_answering_ends_the_work(doubling, monkeypatch):
+    monkeypatch.setattr(pool, "PATIENCE_SECONDS", 0.5)
+    with Pool(1) as workers, pytest.raises(FamtagError, match="drive"):
+        list(workers.map(doubling, ["hang"] * 1000, 2))
 
 
 def test_a_task_that_always_crashes_is_an_error_and_no_fault_of_the_items():
@@ -66,3 +83,16 @@ def test_workers_ignore_ctrl_c_and_leave_with_their_parent(tmp_path):
         assert int(parent.stdout.readline()) == worker.pid
         parent.kill()
         assert parent.stdout.read() == ""  # ends only when the worker, which shares the pipe, has gone
+
+
+def test_a_worker_that_is_stuck_with_pythons_lock_leaves_too(tmp_path):
+    script = tmp_path / "stuck.py"
+    script.write_text(
+        "import re, time\nfrom famtag.vision import pool\npool.STUCK_SECONDS = 3\n"
+        "def stuck():\n    time.sleep(1); print(flush=True); re.match('(a+)+b', 'a' * 99)\n"
+        "pool.Pool(1).call(stuck)\n"
+    )
+    with subprocess.Popen([sys.executable, script], stdout=subprocess.PIPE, text=True) as parent:
+        assert parent.stdout.readline() == "\n"
+        parent.kill()
+        assert parent.stdout.read() == ""
