@@ -3,6 +3,7 @@
 from .errors import FamtagError as FamtagError
 from .services.backup import backup as backup
 from .services.backup import restore as restore
+from .services.digikam import import_digikam as import_digikam
 from .services.doctor import doctor as doctor
 from .services.editing import history as history
 from .services.editing import undo as undo
@@ -37,7 +38,10 @@ from .services.relatives import relatives as relatives
 from .services.scan import scan as scan
 from .services.scan import use_pack as use_pack
 from .services.show import show as show
+from .services.skipping import excludes as excludes
+from .services.skipping import skipped as skipped
 from .services.verify import verify as verify
 from .services.verify import verify_pairs as verify_pairs
+from .services.xmp_export import export_xmp as export_xmp
 from .training.evaluation.evaluate import evaluate as evaluate
 from .training.methods.train import train as train
