@@ -3,6 +3,8 @@
 from .errors import FamtagError as FamtagError
 from .services.backup import backup as backup
 from .services.backup import restore as restore
+from .services.decisions_export import export_csv as export_csv
+from .services.decisions_export import export_json as export_json
 from .services.digikam import import_digikam as import_digikam
 from .services.doctor import doctor as doctor
 from .services.editing import history as history
@@ -15,10 +17,13 @@ from .services.face_edits import reject_face as reject_face
 from .services.face_edits import split as split
 from .services.face_edits import unignore as unignore
 from .services.family_tree import tree as tree
+from .services.folders_export import export_folders as export_folders
 from .services.forget import forget as forget
+from .services.gedcom_export import export_gedcom as export_gedcom
 from .services.grouping import regroup as regroup
 from .services.identity import questions as questions
 from .services.identity import who as who
+from .services.import_file import import_file as import_file
 from .services.listings import faces as faces
 from .services.listings import people as people
 from .services.listings import photos as photos

@@ -28,6 +28,9 @@ class Link(NamedTuple):
             cls(min(a, b), max(a, b), kind) if kind in MUTUAL else cls(a, b, kind, nature if kind == "parent" else None)
         )
 
+    def renumbered(self, numbers: Mapping[int, int]) -> Self:
+        return self.of(numbers[self.a], numbers[self.b], self.kind, self.nature or "birth")
+
     def other(self, person: int) -> int:
         return self.a + self.b - person
 

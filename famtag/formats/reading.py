@@ -9,10 +9,13 @@ def read_bytes(file: Path, largest: int) -> bytes:
     try:
         if file.stat().st_size > largest:
             raise FamtagError(f"{file} is larger than {largest // 10**6} MB.", hint="Split it.")
-        with file.open("rb") as stream:
-            return stream.read(largest)  # a pipe has no size
+        return file.read_bytes()
     except OSError as error:
-        raise FamtagError(f"Cannot read {file}: {error.strerror}.", hint="Check the path.") from error
+        raise cannot_read(file, error) from error
+
+
+def cannot_read(file: Path, error: OSError) -> FamtagError:
+    return FamtagError(f"Cannot read {file}: {error.strerror}.", hint="Check the path.")
 
 
 def read_text(file: Path, largest: int) -> str:

@@ -13,8 +13,10 @@ from famtag.formats.reading import read_text
 SEPARATORS = ",;\t|"
 TITLE_ROWS = 20  # that may stand above the header
 
-# A spreadsheet would run these, so they are written after an apostrophe. The second four are their full-width forms.
-_FORMULA = re.compile("'*[-=+@\uff0d\uff1d\uff0b\uff20]")
+# Written after an apostrophe: what a spreadsheet would run as a formula (the full-width signs too), and what it would
+# save otherwise than it was, such as 1950-06 or 007.
+_NOT_TEXT = re.compile(r"'*(?:[-=+@\uff0d\uff1d\uff0b\uff20]|(?![1-9]\d{0,8}$)\d[-\d/.,:%eE]*$|(?i:true|false)$)")
+_LOCAL_DAY = re.compile(r"(\d\d?)([-./]) ?(\d\d?)\2 ?(\d{4})")
 
 
 @dataclass(frozen=True)
@@ -62,10 +64,23 @@ def write_sheet(columns: Sequence[str], rows: Iterable[Mapping[str, str]]) -> by
     text = io.StringIO()
     writer = csv.DictWriter(text, columns, quoting=csv.QUOTE_ALL)  # or another separator could split a name in two
     writer.writeheader()
-    writer.writerows({name: "'" * bool(_FORMULA.match(cell)) + cell for name, cell in row.items()} for row in rows)
+    writer.writerows({name: "'" * bool(_NOT_TEXT.match(cell)) + cell for name, cell in row.items()} for row in rows)
     return text.getvalue().encode("utf-8-sig")
 
 
 def as_typed(cell: str) -> str:
-    """Without the apostrophe that `write_sheet` puts before a formula."""
-    return cell.removeprefix("'") if _FORMULA.match(cell) else cell
+    """Without the apostrophe that `write_sheet` adds."""
+    return cell.removeprefix("'") if _NOT_TEXT.match(cell) else cell
+
+
+def year_first(cell: str) -> str:
+    """A day that a spreadsheet wrote with the year last, as 1950-06-17. Anything else comes back as it is."""
+    cell = re.sub(r"[ T]0?0:00(:00)?$", "", cell)
+    if not (match := _LOCAL_DAY.fullmatch(cell)):
+        return cell
+    day, month = int(match[1]), int(match[3])
+    if match[2] != "." and day != month and day <= 12:
+        if month <= 12:
+            raise FamtagError(f"{cell} may have its day or its month first.", hint="Write it like 1950-06-17.")
+        day, month = month, day
+    return f"{match[4]}-{month:02}-{day:02}"

@@ -12,10 +12,11 @@ from famtag.formats.gedcom.model import UID, WORLDWIDE
 from famtag.settings import PathLike
 from famtag.store import pedigree
 from famtag.store.library import Db, Library
+from famtag.store.people import names_of
 
 Ids = Mapping[int, Iterable[tuple[str, str]]]  # by person; each a tag and its value
 
-RECORD = "record"  # the tag of an id that famtag makes for one record of one tree
+RECORD = "RECORD"  # the tag of an id that famtag makes for one record of one tree
 SHORTEST_UID = 16  # some programs put a mere serial number there
 
 
@@ -28,8 +29,9 @@ class Exported:
 def all_ids(db: Db) -> defaultdict[int, list[tuple[str, str]]]:
     """Those that people came with, and then the one under which they go out."""
     ids = pedigree.identifiers(db)
-    for person_id, uid in pedigree.uids(db).items():
-        ids[person_id].append((UID, uid))
+    uids = pedigree.uids(db)
+    for person_id in names_of(db, uids):  # those who are still there
+        ids[person_id].append((UID, uids[person_id]))
     return ids
 
 
@@ -63,7 +65,7 @@ def _comparable(tag: str, value: str) -> tuple[str, str] | None:
 
 def export_path(target: PathLike | None, name: str, is_ours: Callable[[str], bool]) -> Path:
     """Where to write. `is_ours` tells from the start of a file that is there whether it is an earlier export."""
-    path = Path(os.path.realpath(os.path.expanduser(target or name)))  # noqa: PTH111 (Path.expanduser may raise)
+    path = real_path(target or name)
     try:
         path = path / name if path.is_dir() else path
         if not path.exists():
@@ -77,6 +79,10 @@ def export_path(target: PathLike | None, name: str, is_ours: Callable[[str], boo
     raise FamtagError(
         f"{path} is there already, and is not an earlier export of this kind.", hint="Give another name, or delete it."
     )
+
+
+def real_path(given: PathLike) -> Path:
+    return Path(os.path.realpath(os.path.expanduser(given)))  # noqa: PTH111 (Path.expanduser may raise)
 
 
 def write_export(path: Path, data: bytes) -> None:

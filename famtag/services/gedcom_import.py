@@ -9,7 +9,7 @@ from typing import TypeAlias
 from famtag.family.households import changed_families, links_in
 from famtag.family.namesakes import UNKNOWN, Days, Known, Matching
 from famtag.family.tree import MUTUAL, Link
-from famtag.formats.gedcom.model import UID, Family, Pedigree
+from famtag.formats.gedcom.model import UID, Pedigree
 from famtag.formats.gedcom.read import read_gedcom
 from famtag.media.digest import digest_of
 from famtag.services.editing import follow_with_proposals, regroup_doubted
@@ -121,11 +121,11 @@ class _Meeting:
     def __init__(self, db: Db, theirs: _File, answers: Mapping[int, int | None]) -> None:
         self.db, self.theirs = db, theirs
         self.details, self.stated, self.tree = pedigree.decided_people(db), pedigree.statements(db), confirmed_tree(db)
-        ids, uids = all_ids(db), pedigree.uids(db)
+        ids, uids = all_ids(db), {(UID, uid) for uid in pedigree.uids(db).values()}
         by_id = same_ids({key: [*one.ids, theirs.records[key]] for key, one in theirs.people.items()}, ids)
         self.by_id = {their: our for their, our in by_id.items() if our in self.details}
         self.seen_before = {their for their, our in self.by_id.items() if theirs.records[their] in ids[our]}
-        self.exported = {their for their, our in self.by_id.items() if (UID, uids.get(our)) in theirs.people[their].ids}
+        self.exported = {their for their in self.by_id if not uids.isdisjoint(theirs.people[their].ids)}
         settled = self.by_id | {their: our for their, our in answers.items() if our and our in self.details}
         self.found, self.open = settled, dict[int, list[int]]()
         if self.details and len(settled) < len(theirs.people):
@@ -214,7 +214,7 @@ def _add_relations(meeting: _Meeting, who: Mapping[int, int], added: Additions) 
     exported = {who[their] for their in meeting.exported}
     # An export spells out what follows from a link between siblings.
     added.links(
-        (Link.of(who[a], who[b], kind, nature or "birth") for a, b, kind, nature in theirs.links),
+        (link.renumbered(who) for link in theirs.links),
         tree,
         lambda link: exported >= {link.a, link.b} and link in tree.settled([link.b]),
     )
@@ -222,6 +222,5 @@ def _add_relations(meeting: _Meeting, who: Mapping[int, int], added: Additions) 
     for family in theirs.families:
         members = {*family.parents, *family.children}
         if members <= who.keys() and not members <= meeting.exported:
-            first, second = (one and who[one] for one in family.partners)
-            families.append(Family((first, second), {who[one]: how for one, how in family.children.items()}))
+            families.append(family.renumbered(who))
     pedigree.set_families(meeting.db, changed_families(families, pedigree.families(meeting.db)))

@@ -42,12 +42,14 @@ def parse_past(given: str | int | date) -> Period | None:
     return period
 
 
-def parse_life_date(given: str | int | date) -> LifeDate:
-    """A date in the past, which may come after "about", "before" or "after"."""
-    word, _, rest = str(given).strip().lower().partition(" ")
-    if word in ("about", "before", "after"):
-        return qualified(word, parse_past(rest) or parse_period(rest))
-    return parse_past(given) or (None, None)
+def parse_life_date(given: str | int | date, *, past: bool = True) -> LifeDate:
+    """A date, which may come after "about", "before" or "after". Only an imported one need not be in the `past`."""
+    text = str(given).strip().lower()
+    if text == "unknown":
+        return None, None
+    word, _, rest = text.partition(" ")
+    word, day = (word, rest) if word in ("about", "before", "after") else ("", given)
+    return qualified(word, (past and parse_past(day)) or parse_period(day))
 
 
 def qualified(word: str, period: Period) -> LifeDate:

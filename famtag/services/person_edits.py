@@ -57,7 +57,7 @@ def person(
         if given is not None:
             values |= dict(zip(CLEARABLE[field], parse_life_date(given), strict=True))
     if gender is not None:
-        values["gender"] = _gender(gender)
+        values["gender"] = parse_gender(gender)
     with open_library(library) as lib:
         person_id = find_person(lib, who)
         if values or any(one is not None for one in (cover, twin, different_from)):
@@ -119,8 +119,10 @@ def _overruled(db: Db, tree: Tree, leaving: int, staying: int) -> Iterator[str]:
                 yield f"Keeping that {words[0]}, and not that {words[1]}."
 
 
-def _check_life(db: Db, person_id: int, details: people.Details) -> None:
-    if details.born_earliest and details.died_latest and details.died_latest < details.born_earliest:
+def _check_life(db: Db, person_id: int, details: people.Details, *before: people.Details) -> None:
+    """What an import left impossible `before` does not count."""
+    born, died = details.born_earliest, details.died_latest
+    if born and died and died < born and all((one.born_earliest, one.died_latest) != (born, died) for one in before):
         raise FamtagError(
             f"{called(db, person_id)} would have died before being born: "
             f"born {shown(details, 'born')}, died {shown(details, 'died')}.",
@@ -129,8 +131,9 @@ def _check_life(db: Db, person_id: int, details: people.Details) -> None:
 
 
 def _absorb(db: Db, leaving: int, staying: int) -> None:
-    details = _combined(people.details_of(db, staying), people.details_of(db, leaving))
-    _check_life(db, staying, details)
+    kept, other = people.details_of(db, staying), people.details_of(db, leaving)
+    details = _combined(kept, other)
+    _check_life(db, staying, details, kept, other)
     for person_id in (leaving, staying):
         people.anchor(db, person_id)
     side_by_side = people.faces_beside(db, leaving, staying)
@@ -151,8 +154,9 @@ def _edit_person(
         person_id = find_person(db, who)
         if cover is not None:
             values["cover_id"] = _cover(db, person_id, cover)
-        details = replace(people.details_of(db, person_id), **values)
-        _check_life(db, person_id, details)
+        before = people.details_of(db, person_id)
+        details = replace(before, **values)
+        _check_life(db, person_id, details, before)
         said = [
             f"{field} {shown(details, field) or 'cleared'}" for field, keys in CLEARABLE.items() if keys[0] in values
         ]
@@ -186,7 +190,7 @@ def _cleared(fields: list[str]) -> dict[str, Any]:
     return {key: None for field in fields for key in CLEARABLE[field]}
 
 
-def _gender(given: str) -> str | None:
+def parse_gender(given: str) -> str | None:
     if (key := given.strip().lower()) not in GENDERS:
         raise FamtagError(f"Cannot record the gender {given!r}.", hint="Choose from female, male, other and unknown.")
     return GENDERS[key]

@@ -40,7 +40,8 @@ def identifiers(db: Db) -> defaultdict[int, list[tuple[str, str]]]:
 
 
 def uids(db: Db) -> dict[int, str]:
-    return {row.person_id: row.uid for row in db.execute(select(person_uid).join(person, _HAS_UID))}
+    """Of all who were ever exported, some of whom may be gone."""
+    return {row.person_id: row.uid for row in db.execute(select(person_uid))}
 
 
 def years_seen(db: Db) -> dict[int, tuple[date, date]]:
@@ -63,11 +64,10 @@ def families(db: Db) -> dict[int, Family]:
 
 # Writing
 
-_HAS_UID = person_uid.c.person_id == person.c.id
-
 
 def lacking_uids(db: Db) -> list[int]:
-    return list(db.scalars(select(person.c.id).where(person_is_decided(), ~exists().where(_HAS_UID))))
+    has_one = exists().where(person_uid.c.person_id == person.c.id)
+    return list(db.scalars(select(person.c.id).where(~has_one, person_is_decided())))
 
 
 def give_uids(db: Db) -> None:

@@ -21,6 +21,7 @@ from famtag.store.tables import (
     person,
     photo_date,
     rejection,
+    tagged_person,
     tally,
 )
 
@@ -183,7 +184,7 @@ def set_different(db: Db, a: int, b: int, *, twins: bool) -> None:
 
 def absorb(db: Db, person_id: int, into: int) -> None:
     """Make every decision about one person a decision about the other, and delete the first."""
-    for column in decided_references(person):
+    for column in (*decided_references(person), tagged_person.c.person_id):
         # Rows that would repeat another, or relate a person to themself, stay behind and go with the person.
         db.execute(update(column.table).prefix_with("OR IGNORE").where(column == person_id).values({column: into}))
     db.execute(delete(person).where(person.c.id == person_id))

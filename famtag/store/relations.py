@@ -73,6 +73,12 @@ def reject(db: Db, key: Key) -> None:
     db.execute(insert(rejected_relation).values(key).on_conflict_do_nothing())
 
 
+def reject_all(db: Db, keys: Iterable[Key]) -> None:
+    """But for those that are confirmed."""
+    stated = {tuple(row[:3]) for row in db.execute(select(relation))}
+    add_rows(db, rejected_relation, (key for key in keys if key not in stated))
+
+
 def put_in_order(db: Db, kinds: Sequence[str]) -> None:
     """After a merge: in these kinds of relation the lower id comes first again."""
     for table in (relation, rejected_relation):

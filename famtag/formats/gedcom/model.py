@@ -1,5 +1,6 @@
 """The part of a GEDCOM file that famtag reads and writes."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import TypeAlias
 
@@ -39,6 +40,11 @@ class Family:
     @property
     def parents(self) -> frozenset[int]:
         return frozenset(one for one in self.partners if one is not None)
+
+    def renumbered(self, numbers: Mapping[int, int]) -> "Family":
+        first, second = (one and numbers[one] for one in self.partners)
+        children = {numbers[child]: natures for child, natures in self.children.items()}
+        return Family((first, None if second == first else second), children, self.together)
 
     def natures(self, child: int) -> dict[int, str]:
         """By parent."""
