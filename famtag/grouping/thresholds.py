@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 class Thresholds:
     """All on the scale of the pack's cosine."""
 
+    same_picture: float  # faces this alike are copies of one exposure
     tight: float  # faces this alike are one look of one person, whoever else is in the library
     least: float  # what a match needs, however empty the library
     lead: float  # how far it must also stand above the crowd: the other people whom those faces resemble
@@ -25,15 +26,19 @@ class Thresholds:
         return (self.least + self.tight) / 2
 
 
-_ARCFACE = Thresholds(tight=0.55, least=0.37, lead=0.15, never_met=0.07, even_odds=0.17, spread=0.055)
+_ARCFACE = Thresholds(
+    same_picture=0.89, tight=0.55, least=0.37, lead=0.15, never_met=0.07, even_odds=0.17, spread=0.055
+)
 
 THRESHOLDS = {
     "arcface": _ARCFACE,
-    "builtin": Thresholds(tight=0.63, least=0.46, lead=0.16, never_met=0.09, even_odds=0.225, spread=0.065),
+    "builtin": Thresholds(
+        same_picture=0.93, tight=0.63, least=0.46, lead=0.16, never_met=0.09, even_odds=0.225, spread=0.065
+    ),
     # The same loss and training set as `arcface`, so the same scale; a deeper network only widens the gaps.
     "arcface-r50": replace(_ARCFACE, measured=False),
     # Trained without an angular margin, so strangers and relatives score far higher. These err towards splitting.
     "facenet": Thresholds(
-        tight=0.78, least=0.66, lead=0.2, never_met=0.06, even_odds=0.35, spread=0.08, measured=False
+        same_picture=0.95, tight=0.78, least=0.66, lead=0.2, never_met=0.06, even_odds=0.35, spread=0.08, measured=False
     ),
 }

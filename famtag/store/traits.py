@@ -4,11 +4,12 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
-from sqlalchemy import Row, exists, func, select
+from sqlalchemy import ColumnElement, Row, exists, func, select
 from sqlalchemy.dialects.sqlite import insert
 
 from famtag.store.library import Db
 from famtag.store.people import each
+from famtag.store.repeats import is_repeat
 from famtag.store.tables import crop, embedding, face, label, profile, tally, trait
 from famtag.store.vectors import from_blobs, to_blob
 from famtag.vision.results import Floats
@@ -22,7 +23,7 @@ def people_without_profile(db: Db, model: str) -> list[int]:
 
 
 def best_faces(db: Db, person_ids: Iterable[int], count: int) -> dict[int, int]:
-    """Each person's best faces, with their owner.
+    """Each person's best faces, with their owner. Repeats are left out.
 
     Faces that are about as good come in a fixed, scrambled order: from many occasions, and mostly the same next time.
     """
@@ -33,8 +34,13 @@ def best_faces(db: Db, person_ids: Iterable[int], count: int) -> dict[int, int]:
     theirs = tally.c.person_id == label.c.person_id
     rank = func.row_number().over(partition_by=label.c.person_id, order_by=order)
     ranked = select(face.c.id, label.c.person_id, rank.label("rank")).join(label).join(tally, theirs)
-    rows = ranked.where(tally.c.person_id.in_(each(person_ids)), sampled).subquery()
-    return {row.id: row.person_id for row in db.execute(select(rows).where(rows.c.rank <= count))}
+
+    def best_of(people: set[int], *conditions: ColumnElement[bool]) -> dict[int, int]:
+        rows = ranked.where(tally.c.person_id.in_(each(people)), *conditions, ~is_repeat()).subquery()
+        return {row.id: row.person_id for row in db.execute(select(rows).where(rows.c.rank <= count))}
+
+    best = best_of(people := set(person_ids), sampled)
+    return best | best_of(people - set(best.values()))  # a sample of one long burst may hold only repeats
 
 
 def unread_crops(db: Db, face_ids: Iterable[int], model: str) -> dict[int, bytes]:

@@ -43,7 +43,7 @@ photo = table(
     Column("size", Integer, nullable=False, index=True),
     Column("width", Integer, nullable=False),
     Column("height", Integer, nullable=False),
-    Column("taken", DateTime),
+    Column("taken", DateTime, index=True),
     Column("scanned", Boolean, nullable=False),  # it shows an older print, so `taken` says nothing about its sitters
     ids=True,
 )
