@@ -250,7 +250,11 @@ def forget_command(
     from famtag.services.forget import forget
 
     def ask(planned: "Forgotten") -> bool:
-        return typer.confirm(printable(f"Forget {_extent(planned)}? This cannot be undone."), err=True, abort=True)
+        return typer.confirm(
+            printable(f"Forget {_extent(planned)}? The backups in the library's folder go too. This cannot be undone."),
+            err=True,
+            abort=True,
+        )
 
     result = forget(what, library=library, confirm=ask if sys.stdin.isatty() and not yes else None)
     if as_json:

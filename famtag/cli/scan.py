@@ -8,6 +8,7 @@ import typer
 from famtag.cli.family import print_relations
 from famtag.cli.options import AsJson, Device, Everything, Library, Models, ModelsDir
 from famtag.cli.output import err, print_json, print_listing, progress_bar, row_limit, say
+from famtag.cli.tags import print_conflicts
 from famtag.services.wording import counted
 
 if TYPE_CHECKING:
@@ -112,6 +113,9 @@ def print_summary(result: "ScanResult") -> None:
         f"The library holds {counted(result.photos, 'photo')}{offline}, {counted(result.faces, 'face')}"
         f" and {counted(result.people, 'person', 'people')}."
     )
+    if result.imported:
+        say(f"Named {counted(result.imported, 'face')} from other programs' tags.")
+    print_conflicts(result.conflicts, "not followed")
     by_reason = defaultdict(list)
     for one in result.skipped:
         by_reason[one.reason].append(one.path)

@@ -13,3 +13,7 @@ class Embedded:
     xmp: bytes = b""
     extended_xmp: bytes = b""  # a second packet, with what a JPEG could not fit into the first
     keywords: tuple[str, ...] = ()  # from IPTC
+
+    @property
+    def may_hold_regions(self) -> bool:
+        return b"Region" in self.xmp or b"Region" in self.extended_xmp

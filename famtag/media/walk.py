@@ -11,7 +11,9 @@ from itertools import islice
 from pathlib import Path
 from typing import TypeAlias
 
+from famtag.formats.folders import MARKER
 from famtag.media.patterns import Patterns
+from famtag.media.sidecars import NO_SIDECARS, Folder
 from famtag.media.suffixes import UNSUPPORTED, is_photo
 
 # Thumbnails, backups and bins, in lower case. Hidden folders and Lightroom's previews are left out as well.
@@ -49,6 +51,7 @@ class Found:
     path: Path
     size: int
     mtime_ns: int
+    sidecars: int = NO_SIDECARS  # their stamp
 
 
 @dataclass(frozen=True)
@@ -56,6 +59,9 @@ class Skipped:
     path: Path
     reason: str
     transient: bool = False  # trying again may work even if the file has not changed
+
+
+Listed: TypeAlias = tuple[Path, Folder] | Skipped
 
 
 def walk(root: Path, patterns: Patterns | None = None) -> Iterator[Found | Skipped]:
@@ -66,7 +72,7 @@ def walk(root: Path, patterns: Patterns | None = None) -> Iterator[Found | Skipp
         yield excluded
         return
     if not is_folder:
-        yield _examine(root)
+        yield _examine(root, _folder_of(root))
         return
     threads = ThreadPoolExecutor(WAITING)
     try:
@@ -86,7 +92,7 @@ def is_cloud_only(status: os.stat_result) -> bool:
     )
 
 
-def _listed(root: Path, patterns: Patterns, threads: Executor) -> Iterator[Path | Skipped]:
+def _listed(root: Path, patterns: Patterns, threads: Executor) -> Iterator[Listed]:
     visited: set[Identity] = set()
     folders = deque([root])
     reading: dict[Path, Future[Listing]] = {}
@@ -101,6 +107,10 @@ def _listed(root: Path, patterns: Patterns, threads: Executor) -> Iterator[Path 
         if identity in visited:
             continue
         visited.add(identity)
+        names = [entry.name for entry in entries]
+        if MARKER in names:  # made by `export folders`, of photos that are known already
+            continue
+        beside = Folder(folder, names)
         inside: list[Path] = []
         for entry in entries:
             path, name = folder / entry.name, entry.name.lower()
@@ -120,7 +130,7 @@ def _listed(root: Path, patterns: Patterns, threads: Executor) -> Iterator[Path 
                     # Links wait until last, so that a folder reached both ways is listed under its own name.
                     (folders if is_link else inside).append(path)
             elif is_photo(path) or path.suffix.lower() in UNSUPPORTED:
-                yield _excluded(path, patterns, is_folder=False) or path
+                yield _excluded(path, patterns, is_folder=False) or (path, beside)
             elif name.endswith(".icloud") and is_photo(photo := folder / path.stem.removeprefix(".")):
                 # Before macOS 14, iCloud left `.photo.jpg.icloud` in a photo's place.
                 yield _excluded(photo, patterns, is_folder=False) or Skipped(photo, CLOUD_ONLY, transient=True)
@@ -142,11 +152,11 @@ def _read(folder: Path) -> Listing:
         return identity, sorted(listing, key=lambda entry: entry.name)
 
 
-def _examine_all(files: list[Path | Skipped], threads: Executor) -> Iterator[Found | Skipped]:
+def _examine_all(files: list[Listed], threads: Executor) -> Iterator[Found | Skipped]:
     """In order: here while the drive answers quickly, and the rest on threads."""
 
-    def examine(some: list[Path | Skipped]) -> list[Found | Skipped]:
-        return [one if isinstance(one, Skipped) else _examine(one) for one in some]
+    def examine(some: list[Listed]) -> list[Found | Skipped]:
+        return [one if isinstance(one, Skipped) else _examine(*one) for one in some]
 
     tasks = (files[start : start + FILES_PER_TASK] for start in range(0, len(files), FILES_PER_TASK))
     waited = 0.0
@@ -161,7 +171,14 @@ def _examine_all(files: list[Path | Skipped], threads: Executor) -> Iterator[Fou
         yield from results
 
 
-def _examine(path: Path) -> Found | Skipped:
+def _folder_of(file: Path) -> Folder:
+    try:
+        return Folder.read(file.parent)
+    except OSError:
+        return Folder(file.parent, ())
+
+
+def _examine(path: Path, folder: Folder) -> Found | Skipped:
     if reason := UNSUPPORTED.get(path.suffix.lower()):
         return Skipped(path, reason)
     try:
@@ -172,4 +189,4 @@ def _examine(path: Path) -> Found | Skipped:
         return Skipped(path, "not an ordinary file")
     if is_cloud_only(status):
         return Skipped(path, CLOUD_ONLY, transient=True)
-    return Found(path, status.st_size, status.st_mtime_ns)
+    return Found(path, status.st_size, status.st_mtime_ns, folder.stamp(path.name))

@@ -8,6 +8,7 @@ from famtag.errors import FamtagError
 from famtag.services.editing import called
 from famtag.services.relations import renew_proposals
 from famtag.services.resolve import find_person, is_face_id, is_person_id, looks_like_path, names_someone, spellings
+from famtag.services.tag_names import forget_names
 from famtag.settings import PathLike
 from famtag.store import forget as erase
 from famtag.store.library import Db, open_library
@@ -38,9 +39,15 @@ def forget(
         with lib.write() as db:
             planned, carry_out = _plan(db, what)
             carry_out()
+            lib.remove_backups()  # before the commit: once it is made, `forget` cannot be run again
         lib.scrub()
         renew_proposals(lib)
     return planned
+
+
+def _forget_person(db: Db, person_id: int) -> None:
+    forget_names(db, person_id, erase.all_faces_of(db, person_id))
+    erase.forget_person(db, person_id)
 
 
 def _plan(db: Db, what: PathLike) -> tuple[Forgotten, Callable[[], None]]:
@@ -55,7 +62,7 @@ def _plan(db: Db, what: PathLike) -> tuple[Forgotten, Callable[[], None]]:
             raise FamtagError(f"{what} is both a person and a path.", hint=f"Use the person's id, or ./{what}.")
         person_id = find_person(db, what)
         planned = Forgotten(called(db, person_id), None, 0, len(erase.all_faces_of(db, person_id)))
-        return planned, lambda: erase.forget_person(db, person_id)
+        return planned, lambda: _forget_person(db, person_id)
     if not paths:
         raise FamtagError(f"The library holds nothing at {what}.", hint="`famtag status` lists its folders.")
     photos, faces = erase.faces_only_within(db, paths)

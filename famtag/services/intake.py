@@ -2,20 +2,25 @@
 
 import os
 
+from famtag.media.sidecars import NO_SIDECARS
 from famtag.media.walk import Found
 from famtag.services.matching import Match, match_changed, match_same_bytes
 from famtag.services.moves import has_moved
-from famtag.store import photos
+from famtag.store import photos, readings
 from famtag.store.library import Db
 from famtag.store.paths import files_of, photo_with_digest, roots_holding
 from famtag.store.photos import StoredPhoto
 from famtag.store.tables import FileState
+from famtag.store.tags import hand_down_tags
 from famtag.vision.results import Analysis
 
 
 def save_analysis(db: Db, found: Found, analysis: Analysis, model: str) -> None:
     held = photos.held_at(db, found.path)
     if known := photo_with_digest(db, analysis.digest):
+        lay = readings.turn_of(db, known) or analysis.embedded.orientation
+        if lay != analysis.orientation:
+            readings.turn_boxes(db, known, lay, analysis.orientation)
         old = photos.load_photo(db, known, model)
         _update(db, old, match_same_bytes(old, analysis.faces), found, analysis, model)
         return
@@ -31,6 +36,10 @@ def save_analysis(db: Db, found: Found, analysis: Analysis, model: str) -> None:
     photo_id = photos.add_photo(db, analysis, found.size)
     photos.add_file(db, found, photo_id=photo_id)
     photos.add_faces(db, photo_id, analysis.faces, model)
+    if turn := _turn(analysis):
+        readings.set_turn(db, photo_id, turn)
+    if not held and found.sidecars == NO_SIDECARS and not analysis.embedded.may_hold_regions:
+        readings.mark_untagged(db, photo_id)  # which saves opening the file again
 
 
 def save_problem(db: Db, found: Found, reason: str) -> None:
@@ -65,7 +74,7 @@ def hand_down(db: Db, model: str) -> bool:
     old, new = photos.load_photo(db, old_id, model), photos.load_photo(db, new_id, model)
     match = match_changed(old, new.faces, new.size, new.taken)
     if match:
-        _inherit(db, old, new, match)
+        hand_down_tags(db, old_file, new_id, _inherit(db, old, new, match))
     if len(files_of(db, old_id)) > 1:
         photos.delete_files(db, [old_file])
     elif _carries_everything(match, old) if match else not (old.decided or any(face.decided for face in old.faces)):
@@ -75,12 +84,18 @@ def hand_down(db: Db, model: str) -> bool:
     return True
 
 
+def _turn(analysis: Analysis) -> int | None:
+    return None if analysis.orientation == analysis.embedded.orientation else analysis.orientation
+
+
 def _carries_everything(match: Match, old: StoredPhoto) -> bool:
     return not (match.moved and any(face.decided for face in match.unpaired(old)))
 
 
 def _update(db: Db, old: StoredPhoto, match: Match, found: Found, analysis: Analysis, model: str) -> None:
     photos.update_photo(db, old.id, analysis, found.size)
+    readings.set_turn(db, old.id, _turn(analysis))
+    readings.mark_unread(db, old.id)
     save_copy(db, found, old.id)
     again = {face_id: analysis.faces[at] for face_id, at in match.pairs.items()}
     photos.update_faces(db, again, model, moved=match.moved)
@@ -94,7 +109,8 @@ def _update(db: Db, old: StoredPhoto, match: Match, found: Found, analysis: Anal
     photos.add_faces(db, old.id, [face for face in new if not match.may_be_forgotten(old, face)], model)
 
 
-def _inherit(db: Db, old: StoredPhoto, new: StoredPhoto, match: Match) -> None:
+def _inherit(db: Db, old: StoredPhoto, new: StoredPhoto, match: Match) -> dict[int, int]:
+    """Returns the heir of each face."""
     photos.inherit_photo(db, old.id, new.id)
     heirs = {face_id: new.faces[at].id for face_id, at in match.pairs.items()}
     if not match.moved:
@@ -104,3 +120,4 @@ def _inherit(db: Db, old: StoredPhoto, new: StoredPhoto, match: Match) -> None:
     photos.set_forgotten_boxes(db, new.id, list({*match.forgotten_boxes(old, others), *new.forgotten}))
     for face_id, heir in heirs.items():
         photos.inherit_face(db, face_id, heir)
+    return heirs

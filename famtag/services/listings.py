@@ -10,10 +10,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
 from famtag.errors import FamtagError
-from famtag.services.periods import format_period, parse_period
+from famtag.services.periods import format_period, in_years, parse_period
 from famtag.services.resolve import Ref, find_person, find_photo, one_or_more, person_key
 from famtag.settings import PathLike, library_folder
-from famtag.store import listings, paths
+from famtag.store import listings, paths, tags
 from famtag.store.library import library_exists, open_library
 from famtag.store.tables import FileState
 
@@ -38,7 +38,7 @@ class Person:
     @property
     def lifetime(self) -> str:
         """In years, such as "1921-1998" or "b. 1950"."""
-        born, died = ("c. " * (".." in day) + day[:4] if day else "" for day in (self.born, self.died))
+        born, died = in_years(self.born), in_years(self.died)
         return f"{born}-{died}" if born and died else f"b. {born}" if born else died and f"d. {died}"
 
 
@@ -66,7 +66,7 @@ class Photo:
     date: str | None  # when its sitters were photographed, as far as that is known: a day, month, year or range
     collage: bool
     faces: int
-    names: list[str]
+    names: list[str]  # of its faces, then those that tags give without a box
 
 
 @dataclass(frozen=True)
@@ -136,7 +136,10 @@ def photos(
             files[photo_id].append((path, state))
         for photo_id, name in listings.people_in(db, ids):
             names[photo_id].append(name)
-    return [_as_photo(row, files[row.id], names[row.id]) for row in rows]
+        unplaced = defaultdict(list)
+        for photo_id, name in tags.names_without_box(db, ids):
+            unplaced[photo_id].append(name)
+    return [_as_photo(row, files[row.id], names[row.id], unplaced[row.id]) for row in rows]
 
 
 def status(*, library: PathLike | None = None) -> Status:
@@ -168,7 +171,7 @@ def as_face(row: Any) -> Face:
     )
 
 
-def _as_photo(row: Any, files: list[tuple[bytes, int]], names: list[str | None]) -> Photo:
+def _as_photo(row: Any, files: list[tuple[bytes, int]], names: list[str | None], unplaced: list[str]) -> Photo:
     _, width, height, taken, earliest, latest, collage, dated_by_user = row
     if dated_by_user and not (taken and taken.date() == earliest == latest):
         taken = datetime.combine(earliest, time()) if earliest and earliest == latest else None
@@ -183,7 +186,7 @@ def _as_photo(row: Any, files: list[tuple[bytes, int]], names: list[str | None])
         date=format_period(earliest, latest),
         collage=collage,
         faces=len(names),
-        names=[name for name in dict.fromkeys(names) if name],
+        names=[name for name in dict.fromkeys([*names, *unplaced]) if name],
     )
 
 

@@ -46,14 +46,14 @@ def overlap(a: Box, b: Box) -> float:
 
 
 def match_same_bytes(old: StoredPhoto, new: Sequence[Seen]) -> Match:
-    return Match(_best([(overlap(a.box, b.box), a.id, at) for a in old.faces for at, b in enumerate(new)]))
+    return Match(best_pairs([(overlap(a.box, b.box), a.id, at) for a in old.faces for at, b in enumerate(new)]))
 
 
 def match_changed(old: StoredPhoto, new: Sequence[Seen], size: tuple[int, int], taken: datetime | None) -> Match | None:
     """None if the new bytes show another picture."""
     scores = [(overlap(a.box, b.box), _cosine(a, b), a.id, at) for a in old.faces for at, b in enumerate(new)]
     # Where one person appears twice, the place breaks the tie.
-    alike = _best([(cosine + place, a, b) for place, cosine, a, b in scores if cosine >= SAME_SHOT])
+    alike = best_pairs([(cosine + place, a, b) for place, cosine, a, b in scores if cosine >= SAME_SHOT])
     if not alike:
         nothing_to_go_by = all(face.missed for face in old.faces) and all(is_forgotten(old, face) for face in new)
         if nothing_to_go_by and size == old.size:
@@ -64,7 +64,7 @@ def match_changed(old: StoredPhoto, new: Sequence[Seen], size: tuple[int, int], 
     least = {face.id: 0 if face.manual else 0.5 for face in old.faces}  # a box drawn by hand fits only loosely
     if any(place <= least[a] for place, _, a, b in scores if alike.get(a) == b):
         return Match(alike, moved=True)
-    return Match(_best([(place, a, b) for place, cosine, a, b in scores if cosine >= SAME_PLACE]))
+    return Match(best_pairs([(place, a, b) for place, cosine, a, b in scores if cosine >= SAME_PLACE]))
 
 
 def is_forgotten(photo: StoredPhoto, face: Seen) -> bool:
@@ -75,7 +75,7 @@ def _cosine(a: Seen, b: Seen) -> float:
     return 0 if a.embedding is None or b.embedding is None else float(a.embedding @ b.embedding)
 
 
-def _best(scores: list[tuple[float, int, int]]) -> dict[int, int]:
+def best_pairs(scores: list[tuple[float, int, int]]) -> dict[int, int]:
     """One to one, the highest scores first."""
     pairs: dict[int, int] = {}
     for score, old, new in sorted(scores, reverse=True):

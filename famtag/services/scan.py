@@ -12,7 +12,7 @@ from pathlib import Path
 
 from famtag import settings
 from famtag.errors import FamtagError
-from famtag.media.digest import digest_of
+from famtag.media.digest import digest_of_file
 from famtag.media.opening import MAX_BYTES
 from famtag.media.patterns import Patterns, as_pattern
 from famtag.media.walk import EXCLUDED, Found, Skipped, walk
@@ -24,8 +24,10 @@ from famtag.services.proposing import update_proposals
 from famtag.services.relations import Relation, best_proposals
 from famtag.services.resolve import one_or_more, person_key, spellings
 from famtag.services.skipping import SkippedFile, remember
+from famtag.services.tag_following import Conflict
+from famtag.services.tag_reading import TagStep
 from famtag.settings import PathLike
-from famtag.store import packs, skipping
+from famtag.store import packs, readings, skipping
 from famtag.store import paths as known
 from famtag.store.library import Library, library_exists, open_library
 from famtag.store.listings import most_photographed_unnamed, totals
@@ -33,7 +35,7 @@ from famtag.store.photos import save_embeddings
 from famtag.store.survey import PAGE, Survey, open_survey
 from famtag.vision.downloads import choose_pack
 from famtag.vision.packs import Pack, pack_named
-from famtag.vision.results import Analysis
+from famtag.vision.results import Analysis, Turned
 from famtag.vision.workers import Workers
 
 log = logging.getLogger(__name__)
@@ -57,6 +59,8 @@ class ScanResult:
     analysed: int
     recognised: int  # files that hold a known photo: moved, copied or only touched
     skipped: list[SkippedFile]
+    imported: int  # faces that took a name from a tag
+    conflicts: list[Conflict]  # tags that were not followed
     models: str
     unsure: bool  # grouping has left questions
     next_to_name: str | None  # the most photographed person who has no name
@@ -128,6 +132,7 @@ class _Scan:
         self.model = pack.fingerprint
         self.skipped: dict[Path, str] = {}
         self.analysed = self.recognised = 0
+        self.tags = TagStep(lib, workers, self.model)
 
     def run(self, given: list[Path], *, again: bool, exclude: list[str]) -> ScanResult:
         roots = self._begin(given)
@@ -147,10 +152,13 @@ class _Scan:
             self._analyse(survey, one_of_each=True)
             self._recognise(survey)
             self._analyse(survey, one_of_each=False)  # copies of files that could not be read
-        with self.lib.write() as db:  # the library keeps no name of what was forgotten
-            skipping.save_skipped(db, roots, {path: why for path, why in self.skipped.items() if why != FORGOTTEN})
         self._embed(spare_stale=False)
         self._hand_down()
+        self.tags.run(roots, self.progress)
+        with self.lib.write() as db:
+            self.skipped |= {one.path: one.reason for root in roots for one in readings.problems(db, root)}
+            # The library keeps no name of what was forgotten.
+            skipping.save_skipped(db, roots, {path: why for path, why in self.skipped.items() if why != FORGOTTEN})
         group_new_faces(self.lib, self.progress)
         update_proposals(self.lib, self.workers, self.progress)
         with self.lib.read() as db:
@@ -160,9 +168,11 @@ class _Scan:
             faces=total.faces,
             people=total.people,
             offline=total.offline,
-            analysed=self.analysed,
+            analysed=self.analysed + self.tags.analysed,
             recognised=self.recognised,
             skipped=[SkippedFile(str(path), reason) for path, reason in sorted(self.skipped.items())],
+            imported=self.tags.follower.named,
+            conflicts=self.tags.follower.conflicts,
             models=self.pack.name,
             unsure=total.unsure,
             next_to_name=person_key(unnamed) if unnamed else None,
@@ -229,7 +239,7 @@ class _Scan:
         for done, one in enumerate((one for page in pages for one in page), 1):
             if one.size <= MAX_BYTES:
                 with suppress(OSError):  # analysis will meet the same error, and report it
-                    digest = forgotten.get(known.file_digest(one)) or digest_of(one.path.read_bytes())
+                    digest = forgotten.get(known.file_digest(one)) or digest_of_file(one.path)
                     survey.set_digest(one.path, digest)
             self.progress("Looking for moves and copies", done, total)
 
@@ -264,11 +274,12 @@ class _Scan:
             return
         under_way: dict[Path, Found] = {}
 
-        def paths() -> Iterator[Path]:
+        def paths() -> Iterator[Path | Turned]:
             for page in pages:
                 for found in page:
                     under_way[found.path] = found
-                    yield found.path
+                    turn = found.sidecars and self.tags.reader.orientation(found.path)
+                    yield Turned(found.path, turn) if turn else found.path
 
         batch: list[tuple[Found, Analysis | Skipped]] = []
         saved_at = time.monotonic()

@@ -1,6 +1,5 @@
 """Getting from a face that you know to its id, and back."""
 
-import io
 import logging
 import os
 from dataclasses import dataclass
@@ -8,7 +7,7 @@ from pathlib import Path
 
 from PIL import Image
 
-from famtag.errors import FamtagError
+from famtag.errors import Damaged, FamtagError
 from famtag.media.decode import upright
 from famtag.services import pictures
 from famtag.services.editing import called
@@ -18,6 +17,9 @@ from famtag.settings import PathLike
 from famtag.store import listings, people
 from famtag.store.library import Db, open_library
 from famtag.store.paths import readable_path
+from famtag.store.readings import turn_of
+from famtag.vision.crops import from_webp
+from famtag.vision.results import CROP_PX
 
 log = logging.getLogger(__name__)
 
@@ -63,14 +65,25 @@ def show(
             rows = listings.faces(db, photo_id=photo_id)
             title, total = str(what), len(rows)
         crops = listings.crops(db, [row.id for row in rows])
-        path = readable_path(db, photo_id) if photo_id else None
+        path, turn = (readable_path(db, photo_id), turn_of(db, photo_id)) if photo_id else (None, None)
     if photo_id and not path:
         log.warning("The photo is offline or has changed, so only its stored faces are shown.")
-    thumbnails = [Image.open(io.BytesIO(crops[row.id])).convert("RGB") for row in rows]
-    shown = Shown(title, [as_face(row) for row in rows], total, thumbnails, upright(path, PHOTO_PX) if path else None)
+    thumbnails = [_thumbnail(row.id, crops.get(row.id, b"")) for row in rows]
+    shown = Shown(
+        title, [as_face(row) for row in rows], total, thumbnails, upright(path, PHOTO_PX, turn) if path else None
+    )
     if out is not None:
         pictures.save(shown.picture, Path(out))
     return shown
+
+
+def _thumbnail(face_id: int, crop: bytes) -> Image.Image:
+    try:
+        return Image.fromarray(from_webp(crop))
+    except Damaged as error:
+        hint = error.hint if crop else "A scan of its photo makes it again."
+        log.warning("The thumbnail of face %d is %s. %s", face_id, "damaged" if crop else "missing", hint)
+        return Image.new("RGB", (CROP_PX, CROP_PX), "grey")
 
 
 def _sample(db: Db, person_id: int, limit: int) -> list[int]:

@@ -26,6 +26,7 @@ from famtag.store.tables import (
     photo,
     proposal,
     root,
+    skipped_file,
 )
 
 
@@ -61,6 +62,7 @@ def forget_paths(db: Db, paths: list[Path], photo_ids: list[int]) -> None:
         if rows:
             db.execute(insert(forgotten_photo).on_conflict_do_nothing(), rows)
         db.execute(delete(file).where(inside))
+        db.execute(delete(skipped_file).where(within(skipped_file.c.path, path)))
         db.execute(delete(root).where(within(root.c.path, path)))
     db.execute(delete(photo).where(going))
     _finish(db)

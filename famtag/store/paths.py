@@ -32,12 +32,15 @@ def storable(mtime_ns: int) -> int:
     return mtime_ns % 2**63
 
 
-def within(column: ColumnElement[bytes], path: Path) -> ColumnElement[bool]:
-    """The path itself or anything below it, as a range that an index can answer."""
+def within(column: ColumnElement[bytes], path: Path, *, after: Path | None = None) -> ColumnElement[bool]:
+    """The path itself or anything below it, as a range that an index can answer. `after` is where a page ended."""
     itself = os.fsencode(path)
     stem = itself.rstrip(os.sep.encode())
     separator = ord(os.sep)
-    return or_(column == itself, and_(column > stem + bytes([separator]), column < stem + bytes([separator + 1])))
+    start, end = stem + bytes([separator]), stem + bytes([separator + 1])
+    if after:
+        return and_(column > max(start, os.fsencode(after)), column < end)
+    return or_(column == itself, and_(column > start, column < end))
 
 
 def is_online(photo_id: ColumnElement[int]) -> ColumnElement[bool]:

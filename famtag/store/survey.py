@@ -29,7 +29,7 @@ from sqlalchemy.dialects.sqlite import insert
 from famtag.media.walk import Found, Skipped
 from famtag.store.library import Db, Library, transaction
 from famtag.store.paths import storable, to_path, within
-from famtag.store.tables import FileState, file, forgotten_photo, photo, stale
+from famtag.store.tables import FileState, file, forgotten_photo, photo, reading, stale
 
 PAGE = 256
 
@@ -39,6 +39,7 @@ seen = Table(
     Column("path", LargeBinary, primary_key=True),
     Column("size", Integer, nullable=False),
     Column("mtime_ns", Integer, nullable=False),
+    Column("sidecars", Integer, nullable=False),
     Column("digest", LargeBinary),
     Column("chosen", Boolean, nullable=False, server_default="0"),  # for the step in hand
     prefixes=["TEMPORARY"],
@@ -53,7 +54,15 @@ class Survey:
         self._db = db
 
     def add(self, files: Sequence[Found]) -> None:
-        rows = [{"path": os.fsencode(one.path), "size": one.size, "mtime_ns": storable(one.mtime_ns)} for one in files]
+        rows = [
+            {
+                "path": os.fsencode(one.path),
+                "size": one.size,
+                "mtime_ns": storable(one.mtime_ns),
+                "sidecars": one.sidecars,
+            }
+            for one in files
+        ]
         with transaction(self._db, "DEFERRED"):
             self._db.execute(insert(seen).on_conflict_do_nothing(), rows)
 
@@ -76,6 +85,8 @@ class Survey:
             away = (file.c.state > 0, file.c.state == FileState.OFFLINE)  # the first picks the partial index
             db.execute(update(file).where(*away, unchanged).values(state=FileState.ONLINE))
             db.execute(update(file).where(*away, present).values(state=FileState.CHANGED))
+            restamped = select(file.c.id).join(seen, at_path).join(reading).where(reading.c.stamp != seen.c.sidecars)
+            db.execute(update(reading).where(reading.c.file_id.in_(restamped)).values(stamp=None))
             if again:
                 db.execute(delete(file).where(unreadable, present))
                 photos = select(file.c.photo_id).where(online, present)
@@ -146,7 +157,7 @@ class Survey:
                 rows = self._db.execute(query).all()
             if not rows:
                 return
-            yield [Found(to_path(row.path), row.size, row.mtime_ns) for row in rows]
+            yield [Found(to_path(row.path), row.size, row.mtime_ns, row.sidecars) for row in rows]
             after = rows[-1].path
 
 

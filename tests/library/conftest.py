@@ -106,7 +106,7 @@ class ToyWorkers:
             rows.append([*vector / np.linalg.norm(vector), float(age), 0.99 if gender == "f" else 0.01])
         return np.array(rows, np.float32)
 
-    def faces_at(self, path, boxes):
+    def faces_at(self, path, boxes, orientation=None):
         return [self._face(f"someone in {path.name}", 0, box) for box in boxes]
 
     def _analyse(self, path):

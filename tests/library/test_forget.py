@@ -118,7 +118,7 @@ def test_a_forgotten_folder_stays_out_when_a_folder_above_it_is_renamed(family, 
     renamed = family.folder.rename(family.folder.with_name("renamed"))
     first = family.scan(renamed)
     with monkeypatch.context() as patch:
-        patch.setattr("famtag.services.scan.digest_of", lambda _: pytest.fail("read again"))
+        patch.setattr("famtag.services.scan.digest_of_file", lambda _: pytest.fail("read again"))
         for result in (first, scan()):
             assert (result.photos, [one.path for one in result.skipped]) == (4, [str(renamed / "trip")])
     assert (family.analysed, b"/trip" in on_disk(library)) == ([], False)

@@ -67,7 +67,7 @@ def test_copies_are_one_photo_analysed_once(album):
 
 
 def test_a_file_of_a_size_of_its_own_is_read_only_by_the_workers(family, monkeypatch):
-    monkeypatch.setattr("famtag.services.scan.digest_of", lambda _: pytest.fail("hashed"))
+    monkeypatch.setattr("famtag.services.scan.digest_of_file", lambda _: pytest.fail("hashed"))
     family.add("long.jpg", "anna", padding="x" * 999)
     assert family.scan().analysed == 1
 

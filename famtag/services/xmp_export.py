@@ -1,0 +1,230 @@
+"""`export xmp`: names into sidecars. Nothing is ever written inside a photo."""
+
+import os
+import stat
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from famtag.errors import FamtagError
+from famtag.files import write_atomically
+from famtag.formats import region_writing as writing
+from famtag.formats import xmp
+from famtag.formats.frames import Frame
+from famtag.formats.regions import read_regions
+from famtag.formats.tags import BadTags
+from famtag.media.dates import xmp_date
+from famtag.media.embedded import Embedded
+from famtag.media.metadata import read_embedded
+from famtag.media.opening import Unreadable
+from famtag.media.suffixes import is_raw
+from famtag.progress import Progress, no_progress
+from famtag.services.resolve import one_or_more, spellings
+from famtag.services.skipping import SkippedFile
+from famtag.services.tag_following import Conflict
+from famtag.services.tag_merging import Merge, Shown, wanted_regions
+from famtag.services.tag_names import Names
+from famtag.services.tag_reading import pages_of_files
+from famtag.services.tag_sources import TagReader, packet_with_regions, read_file
+from famtag.settings import PathLike
+from famtag.store import paths as known
+from famtag.store import photos, readings, tags
+from famtag.store.library import Db, Library, open_library
+from famtag.store.readings import PhotoFile
+from famtag.store.tags import Source, Tag
+
+# A sidecar's would overrule the photo's own, now and after any later correction.
+NOT_COPIED = ("tiff:Orientation", "xmpNote:HasExtendedXMP")
+DATES = ("exif:DateTimeOriginal", "photoshop:DateCreated", "xmp:CreateDate")
+
+
+@dataclass(frozen=True)
+class XmpExported:
+    dry_run: bool
+    written: list[str]  # the sidecars that were made or changed, or would be
+    unchanged: int  # sidecars that were up to date
+    faces: int  # named in either kind
+    suggested_left_out: int
+    offline: int  # photos with names that could not be reached
+    skipped: list[SkippedFile]
+    conflicts: list[Conflict]  # where another program's tag was left as it is
+
+
+def export_xmp(
+    paths: PathLike | Iterable[PathLike] = (),
+    *,
+    suggested: bool = False,
+    dry_run: bool = False,
+    library: PathLike | None = None,
+    progress: Progress | None = None,
+) -> XmpExported:
+    """Write named faces into XMP sidecars, for all photos or for those at or below these paths.
+
+    `suggested` adds the faces that nobody has confirmed, marked as guesses.
+    """
+    with open_library(library) as lib, lib.scanning():
+        with lib.read() as db:
+            roots = {_known_place(db, path) for path in one_or_more(paths)} or set(known.roots(db))
+            offline = tags.count_offline_with_names(db, roots)
+        export = _Export(lib, suggested=suggested, dry_run=dry_run)
+        for page in pages_of_files(lib, roots, tags.MAY_NEED_TAGS, progress or no_progress, "Writing tags"):
+            export.write(page)
+    return XmpExported(
+        dry_run=dry_run,
+        written=export.written,
+        unchanged=export.unchanged,
+        faces=len(export.faces),
+        suggested_left_out=len(export.left_out),
+        offline=offline,
+        skipped=[SkippedFile(str(path), reason) for path, reason in export.skipped.items()],
+        conflicts=export.conflicts,
+    )
+
+
+def _known_place(db: Db, given: PathLike) -> Path:
+    for path in spellings(given):
+        if known.holds_photos(db, path):
+            return path
+    raise FamtagError(
+        f"The library has no photo at {given}.",
+        hint="Sidecars are written beside the photos: name a scanned folder, or none for all of them.",
+    )
+
+
+class _Export:
+    def __init__(self, lib: Library, *, suggested: bool, dry_run: bool) -> None:
+        self._lib, self._suggested, self._dry_run = lib, suggested, dry_run
+        self._folder = TagReader().folder
+        self._tags: dict[int, list[Tag]] = {}  # by photo, until they are saved
+        self.written: list[str] = []
+        self.unchanged = 0
+        self.faces: set[int] = set()
+        self.left_out: set[int] = set()
+        self.skipped: dict[Path, str] = {}
+        self.conflicts: list[Conflict] = []
+
+    def write(self, page: list[PhotoFile]) -> None:
+        try:
+            with self._lib.read() as db:
+                names = Names(db)
+                for file in page:
+                    try:
+                        self._write_file(db, names, file)
+                    except Unreadable as error:
+                        self.skipped[file.found.path] = error.skipped.reason
+                    except OSError as error:
+                        self.skipped[file.found.path] = f"cannot be read: {error.strerror}"
+        finally:  # on Ctrl-C too
+            if self._tags and not self._dry_run:
+                with self._lib.write() as db:
+                    for photo_id, said in self._tags.items():
+                        tags.set_tags(db, photo_id, said)
+            self._tags.clear()
+
+    def _write_file(self, db: Db, names: Names, file: PhotoFile) -> None:
+        path, photo_id = file.found.path, file.photo_id
+        standings = tags.standings(db, photo_id)
+        guesses = {face for face, one in standings.items() if one.name and not one.confirmed}
+        self.left_out |= set() if self._suggested else guesses
+        found = self._folder(path.parent).sidecars(path.name)
+        there = {Source.XMP: found.xmp, Source.STEM: None if found.stem_is_shared else found.stem}
+        targets = {source: path.with_name(name) for source, name in there.items() if name}
+        if not targets and not any(one.name and (one.confirmed or self._suggested) for one in standings.values()):
+            return
+        status = path.stat()
+        if (status.st_size, known.storable(status.st_mtime_ns)) != (file.found.size, file.found.mtime_ns):
+            self.skipped[path] = "changed since the last scan; run `famtag scan` first"
+            return
+        embedded, photo = read_embedded(path), photos.load_photo(db, photo_id, model="")
+        frame = Frame.of_upright(photo.size, readings.turn_of(db, photo_id) or embedded.orientation)
+        wanted = wanted_regions(photo, frame.orientation, standings, suggested=self._suggested)
+        shown = Shown(photo, frame, standings, self._tags.get(photo_id, tags.tags_of(db, photo_id)), wanted)
+        if not targets:
+            by_stem = is_raw(path) and not found.stem_is_shared
+            source = Source.STEM if by_stem else Source.XMP
+            targets[source] = path.with_suffix(".xmp") if by_stem else path.with_name(f"{path.name}.xmp")
+        for source, target in targets.items():
+            try:
+                shown = replace(shown, tags=self._write_sidecar(target, file.id, source, shown, embedded, names))
+                self._tags[photo_id] = shown.tags
+            except BadTags as error:
+                self.skipped[target] = str(error)
+            except OSError as error:
+                self.skipped[target] = f"cannot be written: {error.strerror}"
+
+    def _write_sidecar(
+        self, target: Path, file_id: int, source: Source, shown: Shown, embedded: Embedded, names: Names
+    ) -> list[Tag]:
+        """Returns the photo's tags as they then are."""
+        old = _contents(target)
+        if old is None:
+            shown = replace(shown, tags=[one for one in shown.tags if (one.file_id, one.source) != (file_id, source)])
+        own, holder = _packets_inside(embedded)
+        packet = _first_packet(own, embedded) if old is None else xmp.parse(old)
+        before, inside = xmp.to_bytes(packet), read_regions(holder)
+        if shown.wanted and not read_regions(packet).listed and shown.frame.fits(inside.size):
+            # The list that is about to be made would hide the photo's own.
+            writing.copy_regions(holder, packet)
+        if old is None:
+            writing.adopt_keywords(packet, {one.name for one in read_regions(packet).record})
+        merge = Merge(packet, target, file_id, source, shown, names)
+        merge.run(inside.faces)
+        after = read_regions(packet)
+        writing.set_keywords(
+            packet,
+            add=list(dict.fromkeys(one.name for one in merge.agreed.values())),
+            keep={one.name for one in (*after.faces, *after.record)},
+            inherited=writing.keyword_paths(own, embedded.keywords),
+        )
+        if (new := xmp.to_bytes(packet)) != before:
+            self._save(target, old, new)
+        elif merge.agreed:
+            self.unchanged += 1
+        self.faces.update(merge.agreed)
+        self.conflicts += merge.conflicts
+        return merge.tags
+
+    def _save(self, target: Path, old: bytes | None, new: bytes) -> None:
+        real = Path(os.path.realpath(target))  # a link stays a link
+        if _is_read_only(real.parent):
+            raise BadTags("the folder is read-only")
+        if old is not None and _is_read_only(real):
+            raise BadTags("the sidecar is read-only")
+        if _contents(target) != old:
+            raise BadTags("another program is writing it")
+        if not self._dry_run:
+            write_atomically(real, new, private=False)
+        self.written.append(str(target))
+
+
+def _contents(sidecar: Path) -> bytes | None:
+    return read_file(sidecar) if os.path.lexists(sidecar) else None
+
+
+def _is_read_only(path: Path) -> bool:
+    """An administrator could write all the same, and so could anyone by replacing the file."""
+    return not os.access(path, os.W_OK) or not path.stat().st_mode & (stat.S_IWUSR | stat.S_IWGRP | stat.S_IWOTH)
+
+
+def _packets_inside(embedded: Embedded) -> tuple[xmp.Node, xmp.Node]:
+    """The photo's own XMP, and the packet with its regions. What cannot be read here, no other program shows."""
+    with suppress(BadTags):
+        holder = packet_with_regions(embedded)
+        read_regions(holder)
+        return xmp.parse(embedded.xmp or xmp.EMPTY), holder
+    return xmp.parse(xmp.EMPTY), xmp.parse(xmp.EMPTY)
+
+
+def _first_packet(own: xmp.Node, embedded: Embedded) -> xmp.Node:
+    """digiKam ignores the XMP in a photo that has a sidecar, so a new sidecar starts as a copy of it."""
+    packet = xmp.parse(xmp.EMPTY)
+    xmp.add_copies(packet, own)
+    writing.clear_regions(packet)
+    for key in NOT_COPIED:
+        xmp.delete(packet, key)
+    for key in DATES:
+        if xmp_date(xmp.to_bytes(packet)) not in (None, embedded.taken):
+            xmp.delete(packet, key)
+    writing.add_plain_keywords(packet, embedded.keywords)
+    return packet
