@@ -35,6 +35,8 @@ def regroup_doubted(lib: Library) -> None:
     """Place the faces that an edit has put in doubt. A scan that is running, or unfinished, will do so at its end."""
     from famtag.services.grouping import group_new_faces
 
+    if lib.frozen:
+        return
     with suppress(ScanRunning), lib.grouping():
         with lib.read() as db:
             unfinished = embeddings_are_owed(db)

@@ -31,6 +31,7 @@ def open_backup(file: Path) -> Iterator[Library]:
 
 def put_in_place(lib: Library, backup: Library, aside: Path) -> bool:
     """Whether there was a database. It is first copied to the folder `aside`, unread, since it may be damaged."""
+    lib.engine.dispose()
     logs = [Path(f"{lib.file}-{ending}") for ending in ("wal", "shm")]
     is_there = lib.file.stat().st_size > 0
     try:

@@ -17,7 +17,7 @@ from sqlalchemy import Column, LargeBinary, Table, delete, exists, func, insert,
 from famtag.store.library import Db, Library
 from famtag.store.people import each
 from famtag.store.settle import settle, tidy
-from famtag.store.tables import change, decided_tables, edit, face, metadata, person
+from famtag.store.tables import change, decided_tables, edit, face, metadata, person, tag, tagged_person
 
 
 @dataclass
@@ -40,7 +40,7 @@ def editing(lib: Library) -> Iterator[OpenEdit]:
     with lib.write() as db:
         db.detach()  # the temporary triggers end with the connection
         edit_id = db.execute(insert(edit).values(time=datetime.now(), summary="").returning(edit.c.id)).scalar_one()
-        for table in (*decided_tables(), face):  # `add-face` writes a face
+        for table in (*decided_tables(), face, tag, tagged_person):  # `add-face` and `import` write the last three
             _record(db, table, edit_id)
         current = OpenEdit(db)
         yield current

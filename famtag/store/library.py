@@ -19,7 +19,7 @@ from famtag.errors import FamtagError
 from famtag.files import drafting, remove_abandoned_drafts
 from famtag.settings import PathLike, library_folder
 from famtag.store.disks import network_drive
-from famtag.store.tables import FORMAT, metadata, setting
+from famtag.store.tables import FORMAT, metadata, profile, setting, trait
 from famtag.store.triggers import create_triggers
 
 Db: TypeAlias = Connection  # what services hand from one store function to the next
@@ -40,7 +40,7 @@ class Library:
 
     def __init__(self, folder: Path, name: str = DATABASE, *, frozen: bool = False) -> None:
         """A `frozen` one is only read, with no lock and no file made beside it."""
-        self.folder, self.file = folder, folder / name
+        self.folder, self.file, self.frozen = folder, folder / name, frozen
         self.backup_folder = folder / "backups"
         # With isolation_level None the driver starts no transactions, so that each can say how it begins.
         self.engine = create_engine(
@@ -52,6 +52,7 @@ class Library:
                 isolation_level=None,
                 check_same_thread=False,
             ),
+            pool_use_lifo=True,  # so that temporary tables are found again
         )
         event.listen(self.engine, "connect", _configure)
 
@@ -63,6 +64,8 @@ class Library:
     @contextmanager
     def write(self) -> Iterator[Connection]:
         with self.engine.connect() as db, transaction(db):
+            if self.frozen:
+                _work_on_copies(db)
             yield db
 
     @property
@@ -153,6 +156,14 @@ def transaction(db: Connection, mode: str = "IMMEDIATE") -> Iterator[None]:
         yield
 
 
+def _work_on_copies(db: Connection) -> None:
+    """`relatives` and `verify` store what they measure. Temporary tables of the same names can take it."""
+    for table in (trait, profile):
+        name, key = table.name, ", ".join(table.primary_key.columns.keys())
+        db.exec_driver_sql(f"CREATE TEMP TABLE IF NOT EXISTS {name} AS SELECT * FROM main.{name}")
+        db.exec_driver_sql(f"CREATE UNIQUE INDEX IF NOT EXISTS temp.{name}_key ON {name} ({key})")
+
+
 def _take_turn(db: Connection) -> None:
     db.exec_driver_sql(f"PRAGMA busy_timeout = {TURN_SECONDS * 1000}")
     try:
@@ -179,14 +190,17 @@ def set_setting(db: Connection, key: str, value: str) -> None:
 
 
 def library_exists(library: PathLike | None = None) -> bool:
-    return os.path.isfile(library_folder(library) / DATABASE)  # noqa: PTH113 (Path.is_file raises without permission)
+    folder = library_folder(library)
+    if os.path.isdir(folder) and not os.access(folder, os.X_OK):  # noqa: PTH112 (Path's tests raise without permission)
+        raise FamtagError(f"Cannot look into {folder}.", hint="Check its permissions: a library is its owner's alone.")
+    return os.path.isfile(folder / DATABASE)  # noqa: PTH113
 
 
 @contextmanager
 def open_library(library: PathLike | None = None, *, create: bool = False) -> Iterator[Library]:
     """Open the library in that folder, or the default one, and migrate it if an older famtag wrote it."""
     folder = library_folder(library)
-    if create and not library_exists(folder):
+    if not library_exists(folder) and create:
         make_folder(folder)
     with as_it_is(folder) as lib:
         with lib.read() as db:
@@ -201,11 +215,18 @@ def as_it_is(folder: Path, name: str = DATABASE, *, frozen: bool = False) -> Ite
     """Open a database without migrating it."""
     if not os.path.isfile(folder / name):  # noqa: PTH113
         raise _no_library(folder)
-    if not frozen:
+    hints = _HINTS
+    if frozen:
+        lib = Library(folder, name, frozen=True)
+    else:
         _require_local(folder)
-    lib = Library(folder, name, frozen=frozen or _can_only_be_read(folder))
+        # Even to read, SQLite makes its log's files. Where it cannot, and no log holds changes, it can do without.
+        lib = Library(folder, name, frozen=_is_read_only(folder / name) and not _has_log(folder / name))
+        if _lacks_room(lib) and not _has_log(lib.file):
+            lib.engine.dispose()
+            lib, hints = Library(folder, name, frozen=True), _HINTS | {sqlite3.SQLITE_READONLY: _FULL}
     try:
-        with _explained(lib.file if frozen else folder):
+        with _explained(lib.file if frozen else folder, hints):
             yield lib
     finally:
         lib.engine.dispose()
@@ -220,13 +241,24 @@ def _require_local(folder: Path) -> None:
         )
 
 
-def _is_read_only(folder: Path) -> bool:
-    return not all(os.access(path, os.W_OK) for path in (folder, folder / DATABASE))
+def _is_read_only(file: Path) -> bool:
+    return not all(os.access(path, os.W_OK) for path in (file, file.parent))
 
 
-def _can_only_be_read(folder: Path) -> bool:
-    """Even to read, SQLite would make its log's files. If a log is there, it holds changes and must be read too."""
-    return _is_read_only(folder) and not (folder / f"{DATABASE}-wal").exists()
+def _has_log(file: Path) -> bool:
+    try:
+        return Path(f"{file}-wal").stat().st_size > 0
+    except FileNotFoundError:
+        return False
+
+
+def _lacks_room(lib: Library) -> bool:
+    try:
+        with lib.engine.connect() as db:
+            db.exec_driver_sql("PRAGMA schema_version")
+    except DBAPIError as error:  # any other fault is met again, and explained then
+        return getattr(error.orig, "sqlite_errorcode", 0) == sqlite3.SQLITE_IOERR_SHMSIZE
+    return False
 
 
 def _uri(file: Path) -> str:
@@ -284,7 +316,7 @@ def _bring_up_to_date(lib: Library, create: bool) -> None:
         found = format_of(db)
     if found is None and not create:
         raise _no_library(lib.folder)
-    if found and _is_read_only(lib.folder):
+    if found and _is_read_only(lib.file):
         if found == FORMAT:
             return
         raise FamtagError(
@@ -316,9 +348,10 @@ def _create_tables(lib: Library) -> None:
 
 
 _DAMAGED = "If that is your library, it is damaged: `famtag restore FILE` puts a backup in its place."
+_FULL = "Free some space on its disk and run the command again. What was saved before is safe."
 _HINTS = {
     sqlite3.SQLITE_BUSY: "Another famtag command is still writing to it. Try again when that has finished.",
-    sqlite3.SQLITE_FULL: "Free some space and run the command again. What was saved before is safe.",
+    sqlite3.SQLITE_FULL: _FULL,
     sqlite3.SQLITE_IOERR: "Check that its disk is connected and has space, then run the command again.",
     sqlite3.SQLITE_READONLY: "Make the library's folder and its files writable.",
     sqlite3.SQLITE_CANTOPEN: "Make the library's folder and its files readable and writable.",
@@ -338,12 +371,12 @@ def _code(error: DBAPIError) -> int:
 
 
 @contextmanager
-def _explained(place: Path) -> Iterator[None]:
+def _explained(place: Path, hints: dict[int, str]) -> Iterator[None]:
     """Turn the database errors that a user can put right into a message and a hint."""
     try:
         yield
     except DBAPIError as error:
-        hint = _HINTS.get(_code(error))
+        hint = hints.get(_code(error))
         if hint is None:
             raise
         raise FamtagError(f"Cannot use the library in {place}: {error.orig}.", hint=hint) from error

@@ -5,6 +5,7 @@ import io
 import numpy as np
 from PIL import Image
 
+from famtag.errors import Damaged
 from famtag.vision.results import Floats, Pixels
 from famtag.vision.runtime import Array
 
@@ -40,4 +41,7 @@ def to_webp(crop: Pixels, *, lossless: bool = False) -> bytes:
 
 
 def from_webp(data: bytes) -> Pixels:
-    return np.asarray(Image.open(io.BytesIO(data), formats=["WEBP"]).convert("RGB"))
+    try:
+        return np.asarray(Image.open(io.BytesIO(data), formats=["WEBP"]).convert("RGB"))
+    except (OSError, Image.DecompressionBombError) as error:
+        raise Damaged("A stored thumbnail is damaged.") from error

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from famtag.errors import FamtagError
 from famtag.vision import cuda
-from famtag.vision.cache import keep, model_cache
+from famtag.vision.cache import keep, kept
 
 Array: TypeAlias = NDArray[Any]
 
@@ -69,17 +69,17 @@ def _openvino(onnx: bytes, full_precision: bool, threads: int) -> Network:
     machine = [core.get_property("CPU", name) for name in ("FULL_DEVICE_NAME", "OPTIMIZATION_CAPABILITIES")]
     key = hashlib.sha256(onnx)
     key.update(repr((openvino.get_version(), machine, options)).encode())
-    saved = model_cache() / f"compiled-{key.hexdigest()[:24]}.blob"
+    saved = f"compiled-{key.hexdigest()[:24]}.blob"
     try:
-        compiled = core.import_model(saved.read_bytes(), "CPU", options)
-    except (OSError, RuntimeError):
+        compiled = core.import_model(kept(saved) or b"", "CPU", options)
+    except RuntimeError:
         if not full_precision and core.get_property("CPU", "INFERENCE_PRECISION_HINT") == openvino.Type.f32:
             from famtag.vision.int8 import quantised
 
             onnx = quantised(onnx)
         compiled = core.compile_model(core.read_model(onnx), "CPU", options)
         with suppress(FamtagError):
-            keep(saved.name, compiled.export_model().getvalue())
+            keep(saved, compiled.export_model().getvalue())
     request = compiled.create_infer_request()
     return lambda *arrays: list(request.infer(arrays, share_inputs=True).to_tuple())
 

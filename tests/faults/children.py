@@ -1,0 +1,153 @@
+"""Commands in processes of their own, which can be killed or hampered. They see the toy album in place of photos.
+
+Each is forked from a server that has imported famtag once, so that it costs a fraction of a second.
+"""
+
+import ctypes
+import io
+import multiprocessing
+import os
+import signal
+import sys
+import threading
+from contextlib import redirect_stderr, redirect_stdout
+from dataclasses import dataclass
+from pathlib import Path
+
+import pytest
+from sqlalchemy import Engine, event
+
+from famtag.cli.main import main
+from famtag.vision.packs import pack_named
+from tests.library.conftest import Album, ToyWorkers
+
+PRELOADED = [
+    __name__,
+    *(f"famtag.services.{name}" for name in ("scan", "sorting", "profiles", "relation_edits", "forget", "backup")),
+    "famtag.family.measuring",
+    "famtag.store.migrate",
+    "openvino",  # after famtag.vision, which turns its telemetry off
+    "filelock",
+]
+
+
+@dataclass
+class Outcome:
+    code: int
+    out: str = ""
+    err: str = ""
+    steps: int = 0
+
+
+class Child:
+    """Runs commands in order until one fails. `prepare` is a function and its arguments, to be called first."""
+
+    def __init__(self, album, *commands, prepare=()):
+        if sys.platform == "win32":
+            pytest.skip("needs fork")
+        context = multiprocessing.get_context("forkserver")
+        context.set_forkserver_preload(PRELOADED)
+        self._answers, sender = context.Pipe(duplex=False)
+        commands = [[str(word) for word in command] for command in commands]
+        arguments = (sender, dict(os.environ), album.folder, album.sitters, commands, prepare)
+        self.process = context.Process(target=_run, args=arguments, daemon=True)
+        self.process.start()
+        sender.close()
+
+    def wait(self):
+        try:
+            outcome = self._answers.recv()
+        except EOFError:
+            outcome = None
+        self._answers.close()
+        self.process.join()
+        return outcome or Outcome(self.process.exitcode)
+
+
+def run(album, *commands, prepare=()):
+    return Child(album, *commands, prepare=prepare).wait()
+
+
+class _Steps:
+    """Counts SQL statements, commits and file operations."""
+
+    done = 0
+    fatal = None
+
+    @classmethod
+    def take(cls, *_):
+        cls.done += 1
+        if cls.done == cls.fatal:
+            die()
+
+    @classmethod
+    def audit(cls, name, arguments):
+        writes = name == "open" and arguments[2] & (os.O_WRONLY | os.O_RDWR)
+        if writes or name in ("os.rename", "os.remove", "os.mkdir", "os.rmdir", "os.link", "os.symlink"):
+            cls.take()
+
+
+def _run(sender, environment, folder, sitters, commands, prepare):
+    os.environ.clear()
+    os.environ.update(environment)
+    album, patch = Album(folder, Path(environment["FAMTAG_LIBRARY"])), pytest.MonkeyPatch()
+    album.sitters = sitters
+    for module in ("famtag.services.scan", "famtag.vision.workers"):
+        patch.setattr(f"{module}.Workers", lambda pack, **_: ToyWorkers(album, pack))
+    for module in ("famtag.services.scan", "famtag.services.packs"):
+        patch.setattr(f"{module}.choose_pack", lambda name, _: pack_named(name or "arcface"))
+    patch.setattr(ToyWorkers, "portraits", ToyWorkers.analyse, raising=False)
+    for name in ("before_cursor_execute", "commit"):
+        event.listen(Engine, name, _Steps.take)
+    sys.addaudithook(_Steps.audit)
+    if prepare:
+        prepare[0](*prepare[1:])
+    with redirect_stdout(io.StringIO()) as out, redirect_stderr(io.StringIO()) as err:
+        for command in commands:
+            sys.argv = ["famtag", *command]
+            with pytest.raises(SystemExit) as stop:
+                main()
+            if stop.value.code:
+                break
+    sender.send(Outcome(stop.value.code, out.getvalue(), err.getvalue(), _Steps.done))
+
+
+# Ways to prepare a child
+
+
+def die():
+    os.kill(os.getpid(), signal.SIGKILL)
+
+
+def die_at_step(step):
+    _Steps.fatal = step
+
+
+def die_after_step(step, seconds):
+    """By time, and so also within a statement, a commit or a computation."""
+
+    def arm(*_):
+        if _Steps.done >= step and not timer.ident:
+            timer.start()
+
+    timer = threading.Timer(seconds, die)
+    timer.daemon = True
+    for name in ("before_cursor_execute", "commit"):
+        event.listen(Engine, name, arm)
+
+
+def limit_files_to(size):
+    import resource
+
+    resource.setrlimit(resource.RLIMIT_FSIZE, (size, size))
+
+
+def obey_permissions():
+    """Root gives up its capabilities, and is then bound like any other owner of a file."""
+    if os.geteuid() == 0:
+        version_3, none = (ctypes.c_uint32 * 2)(0x20080522, 0), (ctypes.c_uint32 * 6)()
+        assert ctypes.CDLL(None).capset(version_3, none) == 0
+
+
+def start_with(barrier):
+    barrier.wait()
