@@ -11,8 +11,9 @@ from famtag.services.listings import Person, as_person
 from famtag.services.relations import Relation, as_relation, link_in, warn_if_outdated
 from famtag.services.resolve import Ref, describe, find_person
 from famtag.settings import PathLike
-from famtag.store import listings, proposals, relations
-from famtag.store.library import open_library
+from famtag.store import browsing, listings, proposals, relations
+from famtag.store.library import Db, open_library
+from famtag.store.people import all_names
 
 LIKELY, MOST_PEOPLE = 0.5, 40
 
@@ -61,40 +62,42 @@ def tree(
     with open_library(library) as lib, lib.read() as db:
         centre = None if who is None else find_person(db, who)
         warn_if_outdated(db)
-        confirmed = relations.confirmed(db)
-        rows = {link_in(row): row for row in (*confirmed, *proposals.proposed(db, least=least))}
-        whole, everybody = Tree(rows), {row.id: row for row in listings.people(db)}
-        linked = [centre] if centre else [one for one in everybody if whole.links(one)]
-        shown = _nearest(whole, linked, limit)
-        portraits = listings.portraits(db, shown)
-        crops = listings.crops(db, list(portraits.values())) if svg else {}
-    names = {one: row.name for one, row in everybody.items() if row.name}
-    among = {link: as_relation(row, names) for link, row in rows.items() if link.a in shown and link.b in shown}
-
-    # Parents who follow from a confirmed sibling link are drawn like the stated ones.
-    implied = Tree(map(link_in, confirmed)).settled(shown) - among.keys()
-    links = needed_links([*among, *sorted(link for link in implied if link.kind == "parent" and link.a in shown)])
-    layout = lay_out(shown, links)
-    members = {
-        one: Member(
-            **vars(as_person(everybody[one])),
-            portrait=portraits.get(one),
-            x=round(x, 3),
-            y=y,
-            more=sum(link.other(one) not in shown for link in whole.links(one)),
-        )
-        for one, (x, y) in sorted(layout.places.items(), key=lambda item: item[1][::-1])
-    }
-    text = outline(list(members), links, lambda one: _caption(one, members[one]), lambda link: _doubt(among.get(link)))
-    left_out = len(_nearest(whole, linked, len(everybody))) - len(shown)
-    drawn = FamilyTree(
-        [*members.values()], [*among.values()], [_line(s, among) for s in layout.strokes], text, left_out
-    )
+        drawn = laid_out(db, centre, least, limit)
+        crops = listings.crops(db, [one.portrait for one in drawn.people if one.portrait]) if svg else {}
     if svg:
         from famtag.services.tree_picture import save_svg
 
         save_svg(drawn, crops, Path(svg))
     return drawn
+
+
+def laid_out(db: Db, centre: int | None, least: float, limit: int) -> FamilyTree:
+    confirmed = relations.confirmed(db)
+    rows = {link_in(row): row for row in (*confirmed, *proposals.proposed(db, least=least))}
+    whole = Tree(rows)
+    linked = [centre] if centre else browsing.most_photographed_first(db, {one for link in rows for one in link[:2]})
+    shown = _nearest(whole, linked, limit)
+    people, portraits = {row.id: row for row in browsing.people_by_id(db, shown)}, listings.portraits(db, shown)
+    names = all_names(db)
+    among = {link: as_relation(row, names) for link, row in rows.items() if link.a in people and link.b in people}
+
+    # Parents who follow from a confirmed sibling link are drawn like the stated ones.
+    implied = Tree(map(link_in, confirmed)).settled(shown) - among.keys()
+    links = needed_links([*among, *sorted(link for link in implied if link.kind == "parent" and link.a in people)])
+    layout = lay_out(shown, links)
+    members = {
+        one: Member(
+            **vars(as_person(people[one])),
+            portrait=portraits.get(one),
+            x=round(x, 3),
+            y=y,
+            more=sum(link.other(one) not in people for link in whole.links(one)),
+        )
+        for one, (x, y) in sorted(layout.places.items(), key=lambda item: item[1][::-1])
+    }
+    text = outline(list(members), links, lambda one: _caption(one, members[one]), lambda link: _doubt(among.get(link)))
+    left_out = len(whole.nearest(linked, 2 * len(rows)) if centre else linked) - len(shown)
+    return FamilyTree([*members.values()], [*among.values()], [_line(s, among) for s in layout.strokes], text, left_out)
 
 
 def _nearest(whole: Tree, starts: list[int], limit: int) -> list[int]:

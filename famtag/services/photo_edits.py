@@ -15,14 +15,18 @@ from famtag.settings import PathLike
 from famtag.store import people, photos
 from famtag.store.journal import editing
 from famtag.store.library import Db, open_library
-from famtag.store.paths import readable_path
+from famtag.store.paths import files_of, readable_path
 from famtag.vision.results import Box
 
 SMALLEST_FACE_PX = 8
 
 
+class PhotoId(int):
+    """A photo by its id in the library, as the review page knows it. Its path may hold another picture by now."""
+
+
 def photo(
-    paths: PathLike | Iterable[PathLike],
+    paths: PathLike | PhotoId | Iterable[PathLike],
     *,
     date: str | int | Day | None = None,
     collage: bool | None = None,
@@ -32,14 +36,14 @@ def photo(
 
     `date` is a day, month, year or range; "unknown" to distrust the file's own date; or "file" to trust it again.
     """
-    given = one_or_more(paths)
+    given: list[PathLike | PhotoId] = one_or_more(paths)
     if not given or (date is None and collage is None):
         raise FamtagError("There is nothing to set.", hint="Give a photo or folder, with --date or --collage.")
     from_file = str(date).strip().lower() == "file"
     period = None if date is None or from_file else parse_past(date)
     with open_library(library) as lib:
         with editing(lib) as edit:
-            photo_ids = {photo_id for path in given for photo_id in find_photos(edit.db, path)}
+            photo_ids = {photo_id for one in given for photo_id in _photos(edit.db, one)}
             said = []
             if from_file:
                 people.clear_photo_dates(edit.db, photo_ids)
@@ -56,7 +60,7 @@ def photo(
 
 
 def add_face(
-    photo: PathLike,
+    photo: PathLike | PhotoId,
     box: Sequence[float],
     *,
     person: Ref | None = None,
@@ -76,7 +80,7 @@ def add_face(
     area = (float(box[0]), float(box[1]), float(box[2]), float(box[3]))
     with open_library(library) as lib:
         with lib.read() as db:
-            path = _check_new_face(db, find_photo(db, photo), area)
+            path = _check_new_face(db, _photo(db, photo), area)
         if person is not None:
             find_person(lib, person)  # before the wait for the models
         pack, model = pack_named(lib.pack or ""), lib.model
@@ -87,11 +91,23 @@ def add_face(
         with Workers(pack, models_dir=models_dir, device=device) as workers:
             found = workers.faces_at(path, [area])
         with editing(lib) as edit:
-            faces = photos.add_faces(edit.db, find_photo(edit.db, photo), found, model, manual=True)
+            faces = photos.add_faces(edit.db, _photo(edit.db, photo), found, model, manual=True)
             person_id = None if person is None else give_faces(edit.db, faces, find_person(edit.db, person))
             edit.summary = f"Added face {faces[0]}" + (f" as {called(edit.db, person_id)}." if person_id else ".")
         regroup_doubted(lib)
     return edited(edit, person_id, faces)
+
+
+def _photo(db: Db, given: PathLike | PhotoId) -> int:
+    if not isinstance(given, PhotoId):
+        return find_photo(db, given)
+    if not files_of(db, given):
+        raise FamtagError("There is no such photo.", hint="It may have been forgotten.")
+    return int(given)
+
+
+def _photos(db: Db, given: PathLike | PhotoId) -> list[int]:
+    return [_photo(db, given)] if isinstance(given, PhotoId) else find_photos(db, given)
 
 
 def _check_new_face(db: Db, photo_id: int, box: Box) -> Path:

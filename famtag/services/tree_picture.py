@@ -3,7 +3,6 @@
 import base64
 import io
 import os
-import textwrap
 from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
@@ -12,15 +11,11 @@ from xml.etree.ElementTree import Element, SubElement, tostring
 from PIL import Image
 
 from famtag.errors import FamtagError
-from famtag.family.layout import Point
 from famtag.services.family_tree import FamilyTree, Line, Member
 from famtag.services.pictures import write_picture
+from famtag.services.tree_shapes import LINE_HEIGHT, RADIUS, Curve, curve_of, name_lines, pixels, size
 
 SIGNATURE = b'<svg id="famtag-tree"'  # only a file that starts so is ever overwritten
-COLUMN, ROW, MARGIN, RADIUS = 150, 250, 95, 42
-LINE_HEIGHT, NAME_CHARACTERS = 16, 18
-CAPTION = RADIUS + 3 * LINE_HEIGHT + 6  # from a face's centre to below its words
-FORK_DROP = 12  # forks lie a little below the middle of two rows, clear of the captions
 INK, FAINT, PROPOSED, PAPER, BLANK = "#22262b", "#69717a", "#b4560f", "#ffffff", "#e4e7ea"
 
 
@@ -39,81 +34,58 @@ def _is_ours(path: Path) -> bool:
 
 
 def _picture(tree: FamilyTree, crops: Mapping[int, bytes]) -> Element:
-    right, bottom = _pixels(
-        (max((one.x for one in tree.people), default=0), max((one.y for one in tree.people), default=0))
-    )
-    width, height = round(max(right + MARGIN, 2 * COLUMN)), round(bottom + CAPTION + 3 * LINE_HEIGHT)
+    width, height = size(tree)
     svg = Element("svg", id="famtag-tree", xmlns="http://www.w3.org/2000/svg", viewBox=f"0 0 {width} {height}")
     svg.attrib |= _attributes(width=width, height=height, font_family="sans-serif", text_anchor="middle")
     _add(_add(svg, "clipPath", id="face"), "circle", r=RADIUS)
     _add(svg, "rect", width=width, height=height, fill=PAPER)
     words = {one.id: f"#{one.id}: {one.words} ({one.status})" for one in tree.relations}
-    labels = [_draw_line(svg, line, "\n".join(words[one] for one in line.relations)) for line in tree.lines]
-    for line, (x, y) in zip(tree.lines, labels, strict=True):
+    curves = [(line, curve_of(line)) for line in tree.lines]
+    for line, curve in curves:
+        _draw_line(svg, line, curve, "\n".join(words[one] for one in line.relations))
+    for line, curve in curves:
         if line.label:
-            half = 3.2 * len(line.label) + 3
+            (x, y), half = curve.label, curve.label_width / 2
             _add(svg, "rect", x=x - half, y=y - 7, width=2 * half, height=14, rx=7, fill=PAPER)
             _add(svg, "text", line.label, x=x, y=y + 4, font_size=10, fill=PROPOSED if line.proposed else FAINT)
     for member in tree.people:
-        _draw_member(svg, member, crops.get(member.portrait or 0))
+        _draw_member(svg, member, crops.get(member.portrait or 0, b""))
     if any(line.proposed for line in tree.lines):
         note = "Dashed links are proposals, not facts."
         _add(svg, "text", note, x=12, y=height - 12, font_size=11, text_anchor="start", fill=PROPOSED)
     return svg
 
 
-def _draw_line(svg: Element, line: Line, title: str) -> Point:
-    """Returns where its label belongs."""
-    (x0, y0), (x1, y1) = _pixels(line.start), _pixels(line.end)
-    if y0 != y1:  # from below a caption or a fork, to a fork or the top of a face
-        y0 += FORK_DROP if line.start[1] % 1 else CAPTION
-        y1 += FORK_DROP if line.end[1] % 1 else -RADIUS
-        controls, along = ((x0, (y0 + y1) / 2), (x1, (y0 + y1) / 2)), 0.8 if line.start[1] % 1 else 0.5
-    elif line.kind == "partner" and abs(x1 - x0) < 1.5 * COLUMN:
-        controls, along = ((x0, y0), (x1, y1)), 0.5
-    else:  # over whoever stands between
-        y0 = y1 = y0 - RADIUS
-        rise = min(20 + abs(x1 - x0) / 12, 60)
-        controls, along = ((x0, y0 - rise), (x1, y1 - rise)), 0.5
-    curve = [(x0, y0), *controls, (x1, y1)]
+def _draw_line(svg: Element, line: Line, curve: Curve, title: str) -> None:
     path = _add(
         svg,
         "path",
-        d="M{} C{} {} {}".format(*(f"{x:.1f},{y:.1f}" for x, y in curve)),
+        d=curve.path,
         fill="none",
         stroke=PROPOSED if line.proposed else INK,
         stroke_width=3 if line.kind == "partner" else 1.6,
         **({"stroke_dasharray": "6 5"} if line.proposed else {}),
     )
     _add(path, "title", title)
-    shares = [count * along**at * (1 - along) ** (3 - at) for at, count in enumerate((1, 3, 3, 1))]
-    x, y = (
-        sum(share * value for share, value in zip(shares, values, strict=True)) for values in zip(*curve, strict=True)
-    )
-    return x, y - 11 * (y == y0)
 
 
-def _draw_member(svg: Element, member: Member, crop: bytes | None) -> None:
-    x, y = _pixels((member.x, member.y))
+def _draw_member(svg: Element, member: Member, crop: bytes) -> None:
+    x, y = pixels((member.x, member.y))
     group = _add(svg, "g", id=member.id, transform=f"translate({x:.1f},{y:.1f})")
     _add(group, "title", member.name or member.id)
     _add(group, "circle", r=RADIUS + 2, fill=BLANK)
-    if crop:
+    with suppress(OSError):  # they have no face, or its crop is damaged
         jpeg = io.BytesIO()  # which every viewer reads, unlike WebP
         Image.open(io.BytesIO(crop)).convert("RGB").save(jpeg, "JPEG", quality=88)
         href = f"data:image/jpeg;base64,{base64.b64encode(jpeg.getvalue()).decode()}"
         _add(
             group, "image", href=href, x=-RADIUS, y=-RADIUS, width=2 * RADIUS, height=2 * RADIUS, clip_path="url(#face)"
         )
-    names = textwrap.wrap(member.name or member.id, NAME_CHARACTERS, max_lines=2, placeholder="…")
+    names = name_lines(member)
     details = filter(None, (member.name and member.id, member.lifetime, member.more and f"+{member.more} links"))
     for at, text in enumerate([*names, " · ".join(map(str, details))], 1):
-        size, colour = (13, INK) if at <= len(names) else (11, FAINT)
-        _add(group, "text", text, y=RADIUS + 2 + at * LINE_HEIGHT, font_size=size, fill=colour)
-
-
-def _pixels(point: Point) -> Point:
-    return MARGIN + point[0] * COLUMN, MARGIN + point[1] * ROW
+        points, colour = (13, INK) if at <= len(names) else (11, FAINT)
+        _add(group, "text", text, y=RADIUS + 2 + at * LINE_HEIGHT, font_size=points, fill=colour)
 
 
 def _add(parent: Element, tag: str, text: str | None = None, **attributes: object) -> Element:

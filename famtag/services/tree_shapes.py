@@ -1,0 +1,55 @@
+"""A laid-out tree in pixels: what the SVG file and the review page both draw."""
+
+import textwrap
+from dataclasses import dataclass
+
+from famtag.family.layout import Point
+from famtag.services.family_tree import FamilyTree, Line, Member
+
+COLUMN, ROW, MARGIN, RADIUS = 150, 250, 95, 42
+LINE_HEIGHT, NAME_CHARACTERS = 16, 18
+CAPTION = RADIUS + 3 * LINE_HEIGHT + 6  # from a face's centre to below its words
+FORK_DROP = 12  # forks lie a little below the middle of two rows, clear of the captions
+
+
+@dataclass(frozen=True)
+class Curve:
+    path: str  # as SVG writes it
+    label: Point
+    label_width: float
+
+
+def size(tree: FamilyTree) -> tuple[int, int]:
+    right, bottom = pixels(
+        (max((one.x for one in tree.people), default=0), max((one.y for one in tree.people), default=0))
+    )
+    return round(max(right + MARGIN, 2 * COLUMN)), round(bottom + CAPTION + 3 * LINE_HEIGHT)
+
+
+def pixels(point: Point) -> Point:
+    return MARGIN + point[0] * COLUMN, MARGIN + point[1] * ROW
+
+
+def name_lines(member: Member) -> list[str]:
+    return textwrap.wrap(member.name or member.id, NAME_CHARACTERS, max_lines=2, placeholder="…")
+
+
+def curve_of(line: Line) -> Curve:
+    (x0, y0), (x1, y1) = pixels(line.start), pixels(line.end)
+    if y0 != y1:  # from below a caption or a fork, to a fork or the top of a face
+        y0 += FORK_DROP if line.start[1] % 1 else CAPTION
+        y1 += FORK_DROP if line.end[1] % 1 else -RADIUS
+        controls, along = ((x0, (y0 + y1) / 2), (x1, (y0 + y1) / 2)), 0.8 if line.start[1] % 1 else 0.5
+    elif line.kind == "partner" and abs(x1 - x0) < 1.5 * COLUMN:
+        controls, along = ((x0, y0), (x1, y1)), 0.5
+    else:  # over whoever stands between
+        y0 = y1 = y0 - RADIUS
+        rise = min(20 + abs(x1 - x0) / 12, 60)
+        controls, along = ((x0, y0 - rise), (x1, y1 - rise)), 0.5
+    curve = [(x0, y0), *controls, (x1, y1)]
+    shares = [count * along**at * (1 - along) ** (3 - at) for at, count in enumerate((1, 3, 3, 1))]
+    x, y = (
+        sum(share * value for share, value in zip(shares, values, strict=True)) for values in zip(*curve, strict=True)
+    )
+    path = "M{} C{} {} {}".format(*(f"{x:.1f},{y:.1f}" for x, y in curve))
+    return Curve(path, (x, y - 11 * (y == y0)), 6.4 * len(line.label) + 6)

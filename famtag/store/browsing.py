@@ -1,0 +1,150 @@
+"""The queries behind the review page. Each reads a bounded number of faces, however many the library holds."""
+
+from collections.abc import Iterable
+
+from sqlalchemy import ColumnElement, Select, exists, func, or_, select, true
+
+from famtag.store.evidence import period, person_is_decided, person_is_listed
+from famtag.store.library import Db
+from famtag.store.listings import Rows
+from famtag.store.people import each
+from famtag.store.tables import face, ignored, label, open_face, person, tally, ungrouped
+
+SEARCHED_FACES = 100_000  # at a time, for those that are nobody's
+SAMPLED_FACES = 2000  # of one person, for their years and their company
+
+# People
+
+
+def _shown(which: str) -> ColumnElement[bool]:
+    has_faces = tally.c.faces > 0
+    return {
+        "everyone": has_faces | person_is_listed(),
+        "unnamed": person.c.name.is_(None) & has_faces,
+        "named": person.c.name.is_not(None),
+        "strangers": (tally.c.photos == 1) & (tally.c.suggested == tally.c.faces) & ~person_is_decided(),
+    }[which]
+
+
+def _people() -> Select[tuple[int]]:
+    return select(person, tally.c.faces, tally.c.photos, tally.c.suggested).join(tally)
+
+
+def people_after(
+    db: Db, which: str, after: tuple[int, int] | None, limit: int | None, among: Iterable[int] | None = None
+) -> Rows:
+    """Most photographed first. `after` is the count of photos and the id of the last person on the page before."""
+    query = _people().where(_shown(which))
+    if after:
+        photos, person_id = after
+        query = query.where((tally.c.photos < photos) | ((tally.c.photos == photos) & (person.c.id > person_id)))
+    if among is not None:
+        query = query.where(person.c.id.in_(each(among)))
+    return db.execute(query.order_by(tally.c.photos.desc(), person.c.id).limit(limit)).all()
+
+
+def count_people(db: Db, which: str) -> int:
+    return db.execute(select(func.count()).select_from(person.join(tally)).where(_shown(which))).scalar_one()
+
+
+def people_by_id(db: Db, person_ids: Iterable[int]) -> Rows:
+    return db.execute(_people().where(person.c.id.in_(each(person_ids)))).all()
+
+
+def most_photographed_first(db: Db, person_ids: Iterable[int]) -> list[int]:
+    these = select(tally.c.person_id).where(tally.c.person_id.in_(each(person_ids)))
+    return list(db.scalars(these.order_by(tally.c.photos.desc(), tally.c.person_id)))
+
+
+# Faces
+
+
+def _faces() -> Select[tuple[int]]:
+    columns = (face.c.id, face.c.photo_id, label.c.source, period.c.earliest, period.c.latest)
+    return select(*columns).select_from(face.join(period, period.c.photo_id == face.c.photo_id).outerjoin(label))
+
+
+def faces_by_id(db: Db, face_ids: Iterable[int]) -> Rows:
+    """With id, photo_id, source, and the earliest and latest day of the photo."""
+    return db.execute(_faces().where(face.c.id.in_(each(face_ids)))).all()
+
+
+def poorest_faces(db: Db, person_id: int, *, suggested: bool, start: int, limit: int) -> list[int]:
+    """A person's suggested or confirmed faces, by rising quality."""
+    theirs = (label.c.person_id == person_id, (label.c.source == "suggested") == suggested)
+    query = select(face.c.id).join(label).where(*theirs).order_by(face.c.quality, face.c.id)
+    return list(db.scalars(query.offset(start).limit(limit)))
+
+
+def _sample(person_id: int, size: int, among: int) -> ColumnElement[bool]:
+    """For a query on `label`: about `size` of a person's faces. The index alone picks them, and always the same."""
+    return (label.c.person_id == person_id) & (label.c.face_id * 2654435761 % 2**32 * among < size * 2**32)
+
+
+def sampled_faces(db: Db, person_id: int, size: int, among: int, *, confirmed: bool = False) -> list[int]:
+    """About `size` faces of a person who has `among`, or so many `confirmed` ones."""
+    wanted = label.c.source != "suggested" if confirmed else true()
+    return list(db.scalars(select(label.c.face_id).where(_sample(person_id, size, among), wanted)))
+
+
+def best_of_each_year(db: Db, person_id: int, among: int) -> list[int]:
+    """Faces of a person who has `among`, the earliest first."""
+    year = func.strftime("%Y", period.c.earliest)
+    # Beside max(), SQLite gives the other columns of the row that has it.
+    query = _faces().with_only_columns(face.c.id, func.max(face.c.quality))
+    query = query.where(_sample(person_id, SAMPLED_FACES, among), period.c.earliest.is_not(None))
+    return list(db.scalars(query.group_by(year).order_by(year)))
+
+
+def photos_together(db: Db, person_id: int, among: int, other_id: int, limit: int) -> list[int]:
+    """Some photos that a person who has `among` faces shares with another, collages aside."""
+    mate, link = face.alias(), label.alias()
+    whose = select(link.c.person_id).where(link.c.face_id == mate.c.id).correlate(mate).scalar_subquery()
+    beside = exists().where(mate.c.photo_id == face.c.photo_id, whose == other_id).correlate(face)
+    query = _faces().with_only_columns(face.c.photo_id).distinct()
+    query = query.where(_sample(person_id, SAMPLED_FACES, among), beside, ~period.c.collage)
+    return list(db.scalars(query.limit(limit)))
+
+
+def ignored_faces(db: Db, before: int | None, limit: int) -> tuple[list[int], int | None]:
+    """The latest first, and the `before` of the next page if there is one."""
+    query = select(ignored.c.face_id).where(ignored.c.face_id < before if before else true())
+    found = list(db.scalars(query.order_by(ignored.c.face_id.desc()).limit(limit)))
+    return found, found[-1] if len(found) == limit else None
+
+
+def loose_faces(db: Db, before: int | None, limit: int) -> tuple[list[int], int | None]:
+    """The same for faces that are nobody's. A page can be short, or empty, and yet not the last."""
+    before = before or (db.scalar(select(func.max(face.c.id))) or 0) + 1
+    lowest = before - SEARCHED_FACES
+    query = select(face.c.id).where(face.c.id < before, face.c.id >= lowest, _is_loose(face.c.id))
+    found = list(db.scalars(query.order_by(face.c.id.desc()).limit(limit)))
+    return found, found[-1] if len(found) == limit else lowest if lowest > 1 else None
+
+
+def faces_are_waiting(db: Db) -> bool:
+    """Whether a scan has found faces that grouping has yet to look at."""
+    latest = select(ungrouped.c.face_id).order_by(ungrouped.c.face_id.desc()).limit(SAMPLED_FACES).subquery()
+    return bool(db.scalar(select(latest.c.face_id).where(_is_loose(latest.c.face_id)).limit(1)))
+
+
+def _is_loose(face_id: ColumnElement[int]) -> ColumnElement[bool]:
+    return ~or_(*(exists().where(table.c.face_id == face_id) for table in (label, ignored)))
+
+
+# "A or B?"
+
+
+def _open_faces(person_id: int | None) -> Select[tuple[int, int, int]]:
+    return select(open_face).where(or_(open_face.c.a == person_id, open_face.c.b == person_id) if person_id else true())
+
+
+def first_open_face(db: Db, person_id: int | None, skip: Iterable[int]) -> tuple[int, int, int] | None:
+    """A face and the two people that it fits. Those about the same two come one after another."""
+    query = _open_faces(person_id).where(open_face.c.face_id.not_in(each(skip)))
+    row = db.execute(query.order_by(open_face.c.a, open_face.c.b, open_face.c.face_id).limit(1)).first()
+    return row and tuple(row)
+
+
+def count_open_faces(db: Db, person_id: int | None = None) -> int:
+    return db.execute(select(func.count()).select_from(_open_faces(person_id).subquery())).scalar_one()

@@ -1,0 +1,1 @@
+"""The pages, which only read. Each module has its `routes`."""

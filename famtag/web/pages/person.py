@@ -1,0 +1,35 @@
+"""One person."""
+
+from flask import Blueprint, abort, render_template
+
+from famtag.services.review import person as views
+from famtag.services.review import questions
+from famtag.services.review.people import cards
+from famtag.store import browsing
+from famtag.web.context import here, number, page_size, person_in, reading
+
+routes = Blueprint("person", __name__)
+
+
+@routes.get("/people/<person:person_id>")
+def page(person_id: int) -> str:
+    start = number("start") or 0
+    with reading() as db:
+        person = cards(db, [person_id]).get(person_id) or abort(404)
+        faces = views.least_certain_first(db, person, start, page_size())
+        more = faces and start + len(faces) < person.faces and here(start=start + len(faces), count=None)
+        if start:
+            return render_template("parts/faces.html", faces=faces, more=more)
+        other = person_in(db, "or")
+        return render_template(
+            "person.html",
+            person=person,
+            faces=faces,
+            more=more,
+            other=other if other != person else None,
+            years=views.through_the_years(db, person),
+            known=views.known_relatives(db, person),
+            likely=views.likely_relatives(db, person),
+            merge=questions.next_merge(db, person_id, ()),
+            open_faces=browsing.count_open_faces(db, person_id),
+        )

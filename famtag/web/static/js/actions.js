@@ -1,0 +1,75 @@
+// Sending a form: one at a time and in order, so that typing never has to wait for the library.
+import { all, on, one, parsed } from "./dom.js";
+import { takeSelection } from "./grid.js";
+import { draw, withValue } from "./page.js";
+import { fromTemplate, showToast } from "./toast.js";
+
+let queue = Promise.resolve();
+let waiting = 0;
+
+/** Resolves when everything that was sent so far is saved. */
+export const saved = () => queue;
+
+const unreachable = () => fromTemplate(one("#unreachable"));
+
+/** The element that the server answers with, which has the class "problem" if it refused. */
+export async function post(form, body) {
+  try {
+    const response = await fetch(form.action, { method: "POST", body });
+    return response.status === 403 ? unreachable() : parsed(await response.text()).firstElementChild;
+  } catch {
+    return unreachable();
+  }
+}
+
+/** `complete` may add to the fields just before they go. */
+export function send(form, { submitter, complete } = {}) {
+  if (waiting && form.matches("[data-waits]")) return; // the next question is not on the screen yet
+  const fields = new URLSearchParams(new FormData(form, submitter));
+  form.closest("dialog")?.close();
+  if (form.matches("[data-selection]")) {
+    const selected = takeSelection();
+    if (!selected.length) return;
+    selected.forEach((value) => fields.append("selected", value));
+  }
+  document.body.ariaBusy = ++waiting > 0;
+  queue = queue
+    .then(() => run(form, fields, complete))
+    .catch(() => showToast(unreachable()))
+    .finally(() => --waiting || (document.body.ariaBusy = null));
+}
+
+async function run(form, fields, complete) {
+  await complete?.(fields);
+  // The page's Undo means the latest edit, which may have been waiting in line when the key was pressed.
+  const toast = await post(form, form.matches("[data-late]") ? new URLSearchParams(new FormData(form)) : fields);
+  const { go, focus, person } = toast.dataset;
+  showToast(toast);
+  for (const field of all("input:not([type=hidden])", form)) field.ariaInvalid = toast.matches(".problem") || null;
+  await draw(go ?? (person && form.dataset.remember ? withValue(form.dataset.remember, person) : undefined));
+  if (focus) document.getElementById(focus)?.focus();
+}
+
+/** For work that can take minutes, and that edits need not wait for. */
+async function sendAside(form) {
+  const button = one("button", form);
+  if (button.disabled) return;
+  button.disabled = true;
+  form.hidden = false;
+  const problem = await post(form, new URLSearchParams(new FormData(form)));
+  if (problem) showToast(problem);
+  await saved();
+  await draw();
+}
+
+on("submit", "form[method=post]", (event, form) => {
+  event.preventDefault();
+  if (form.matches("[data-aside]")) sendAside(form);
+  else if (!form.matches("[data-on-change]")) send(form, { submitter: event.submitter });
+});
+
+on("change", "form[data-on-change]", (_, form) => send(form));
+on("input", "[aria-invalid]", (_, field) => (field.ariaInvalid = null));
+
+// Only as a page opens: later, it could change a question while the user is answering it.
+document.addEventListener("drawn", () => all("form[data-at-once]").forEach(sendAside), { once: true });

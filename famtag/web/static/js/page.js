@@ -1,0 +1,63 @@
+// Drawing the page again after a change, and loading a long grid as it scrolls.
+import { all, on, one, parsed } from "./dom.js";
+import { morph } from "./morph.js";
+
+const POLL_MS = 4000;
+let turn = 0; // an answer that a later request has overtaken is dropped
+
+export const announce = () => document.dispatchEvent(new Event("drawn"));
+
+/** This page's address with one value changed. */
+export function withValue(name, value) {
+  const url = new URL(location);
+  if (value) url.searchParams.set(name, value);
+  else url.searchParams.delete(name);
+  return url;
+}
+
+/** Shows an address in place of this one; by default, this one afresh. */
+export async function draw(url = location.href) {
+  const mine = ++turn;
+  history.replaceState(history.state, "", url);
+  const response = await fetch(url);
+  if (response.status === 404) return draw(document.documentElement.dataset.home); // merged away, or undone
+  const fresh = new DOMParser().parseFromString(await response.text(), "text/html");
+  if (mine !== turn || !one("#page", fresh)) return;
+  morph(one("#page"), one("#page", fresh));
+  document.title = fresh.title;
+  announce();
+}
+
+async function loadMore(marker) {
+  const mine = turn;
+  const tiles = parsed(await (await fetch(one("a", marker).href)).text());
+  if (mine !== turn || !marker.isConnected) return;
+  marker.removeAttribute("id");
+  // A scan may have moved someone across the end of the page before.
+  marker.replaceWith(...[...tiles.children].filter((tile) => !document.getElementById(tile.id)));
+  history.replaceState(history.state, "", withValue("count", all(".tile").length));
+  announce();
+}
+
+const nearing = new IntersectionObserver(
+  (entries) => entries.filter((entry) => entry.isIntersecting).forEach((entry) => loadMore(entry.target)),
+  { rootMargin: "1200px" },
+);
+
+document.addEventListener("drawn", () => {
+  nearing.disconnect();
+  all("#more").forEach((marker) => nearing.observe(marker));
+});
+
+on("click", "a[data-swap]", (event, link) => {
+  if (event.ctrlKey || event.metaKey || event.shiftKey) return;
+  event.preventDefault();
+  draw(link.getAttribute("href"));
+});
+
+on("input", "[data-sets]", (_, field) => draw(withValue(field.name, field.value)));
+
+// A scan or a command may have changed the library meanwhile. If famtag has stopped, the next edit says so.
+const catchUp = () => document.hidden || one("[aria-busy]") || draw().catch(() => {});
+document.addEventListener("visibilitychange", catchUp);
+setInterval(() => one("[data-poll]") && catchUp(), POLL_MS);
