@@ -93,6 +93,8 @@ class ToyWorkers:
             self.album.analysed.append(path.name)
             yield self._analyse(path)
 
+    portraits = analyse
+
     def embed(self, crops):
         return np.stack([self._embedding(*self.album.sitters[crop]) for crop in crops])
 
