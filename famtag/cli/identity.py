@@ -6,7 +6,7 @@ import typer
 
 from famtag.cli.options import AsJson, Device, Everything, Library, Models, ModelsDir
 from famtag.cli.output import print_json, print_listing, print_table, progress_bar, row_limit, say
-from famtag.services.wording import counted, percent
+from famtag.services.wording import counted, percent, with_name
 
 app = typer.Typer()
 
@@ -46,25 +46,27 @@ def questions_command(everything: Everything = False, library: Library = None, a
     """
     from famtag.services.identity import questions
 
-    asked, limit = questions(library=library), row_limit(everything)
+    limit = row_limit(everything or as_json)
+    asked = questions(limit=limit, library=library)
     if as_json:
         print_json(asked)
         return
     if asked.merges:
         merges = [
-            (_called(m.a, m.a_name), _called(m.b, m.b_name), percent(m.probability), m.yes, m.no) for m in asked.merges
+            (with_name(m.a, m.a_name), with_name(m.b, m.b_name), percent(m.probability), m.yes, m.no)
+            for m in asked.merges
         ]
         print_listing(("is this", "also this?", "probability", "yes", "no"), merges, limit)
     if asked.faces:
         if asked.merges:
             say("")
-        faces = [(f.face, _called(f.a, f.a_name), _called(f.b, f.b_name), f.is_a, f.is_b) for f in asked.faces]
+        faces = [(f.face, with_name(f.a, f.a_name), with_name(f.b, f.b_name), f.is_a, f.is_b) for f in asked.faces]
         print_listing(("face", "A", "or B?", "it is A", "it is B"), faces, limit)
     say("\nLook first, with `famtag show ID`." if asked.merges or asked.faces else "There are no questions.")
 
 
 @app.command("regroup")
-def regroup_command(library: Library = None, as_json: AsJson = False) -> None:
+def regroup_command(library: Library = None, device: Device = None, as_json: AsJson = False) -> None:
     """Group all faces anew. Confirmed faces stay where they are, and people keep their ids.
 
     Example: famtag regroup
@@ -72,12 +74,8 @@ def regroup_command(library: Library = None, as_json: AsJson = False) -> None:
     from famtag.services.grouping import regroup
 
     with progress_bar() as progress:
-        result = regroup(library=library, progress=progress)
+        result = regroup(library=library, device=device, progress=progress)
     if as_json:
         print_json(result)
     else:
         say(f"{counted(result.moved, 'face')} moved. The library holds {counted(result.people, 'person', 'people')}.")
-
-
-def _called(person: str, name: str | None) -> str:
-    return f"{name} ({person})" if name else person

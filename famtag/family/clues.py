@@ -1,13 +1,15 @@
 """What a library shows of its people and of pairs of them, before anything is concluded."""
 
 import io
+import zipfile
 from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from famtag.family.pairs import Ints, ends
+from famtag.errors import Damaged
+from famtag.family.pairs import Ints, ends, find, key, touching
 from famtag.vision.results import Floats
 
 
@@ -61,12 +63,26 @@ class Clues:
     pairs: Pairs
 
     def touching(self, rows: NDArray[np.bool_]) -> NDArray[np.bool_]:
-        """Which pairs have one of these people."""
-        a, b = ends(self.pairs.keys)
-        return rows[a] | rows[b]
+        return touching(self.pairs.keys, rows)
+
+    def paired(self) -> list[int]:
+        """The ids of those who are in a pair."""
+        ids: list[int] = self.people.ids[np.bincount(np.concatenate(ends(self.pairs.keys))).nonzero()].tolist()
+        return ids
 
     def only(self, pairs: NDArray[np.bool_]) -> Self:
-        return replace(self, pairs=Pairs(**{name: values[pairs] for name, values in vars(self.pairs).items()}))
+        at = np.flatnonzero(pairs)
+        return replace(
+            self, pairs=Pairs(**{name: values.take(at, axis=0) for name, values in vars(self.pairs).items()})
+        )
+
+    def renumbered(self, ids: Ints) -> Self:
+        """For these people instead. Pairs with anybody else are dropped, and the rows of newcomers mean nothing."""
+        row = find(ids, self.people.ids)
+        pairs = self.only(~self.touching(row < 0)).pairs
+        old = find(self.people.ids, ids)
+        people = People(**{name: values[old] for name, values in vars(self.people).items()} | {"ids": ids})
+        return type(self)(people, replace(pairs, keys=key(*(row[end] for end in ends(pairs.keys)))))
 
     def to_bytes(self) -> bytes:
         packed = io.BytesIO()
@@ -75,6 +91,9 @@ class Clues:
 
     @classmethod
     def from_bytes(cls, data: bytes) -> Self:
-        with np.load(io.BytesIO(data)) as arrays:
-            people, pairs = ({name: arrays[name] for name in part.__annotations__} for part in (People, Pairs))
+        try:
+            with np.load(io.BytesIO(data)) as arrays:
+                people, pairs = ({name: arrays[name] for name in part.__annotations__} for part in (People, Pairs))
+        except (ValueError, KeyError, EOFError, zipfile.BadZipFile) as error:
+            raise Damaged("The stored evidence for proposals is damaged.") from error
         return cls(People(**people), Pairs(**pairs))

@@ -1,12 +1,13 @@
 """Choosing the pairs worth judging, and measuring them. Most of a library is passers-by, so never all pairs."""
 
 from dataclasses import dataclass
+from typing import Any, TypeAlias
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from famtag.family.clues import Clues, Pairs, People, Sightings
-from famtag.family.pairs import Ints, both_ways, ends, find, key, matches, ranks
+from famtag.family.pairs import Ints, both_ways, ends, find, key, matches, ranks, touching
 from famtag.grouping.index import nearest
 from famtag.grouping.thresholds import THRESHOLDS
 from famtag.kinship.comparison import triad_terms
@@ -14,6 +15,8 @@ from famtag.kinship.model import KinModel
 from famtag.kinship.profiles import Profiles, cosine, unit
 from famtag.kinship.relations import Kind, relation_between
 from famtag.vision.results import Floats
+
+Columns: TypeAlias = dict[str, NDArray[Any]]  # some of the fields of `Pairs`, with their keys
 
 CROWD = 24  # being in one photo with more people than this says nothing
 LOOK_ALIKES, COMPANIONS, CLOSEST = 10, 16, 4  # candidates for each person; the closest also bring their own closest
@@ -33,11 +36,14 @@ class Company:
     closeness: Floats
 
     @classmethod
-    def of(cls, seen: Sightings) -> "Company":
+    def of(cls, seen: Sightings, only: NDArray[np.bool_] | None = None) -> "Company":
+        """All pairs, or `only` those with one of these people."""
         _, photo, sizes = np.unique(seen.photo, return_inverse=True, return_counts=True)
         rows = np.flatnonzero((sizes[photo] > 1) & (sizes[photo] <= CROWD))
         both = rows[np.stack(matches(photo[rows], photo[rows]), axis=1)]
         both = both[seen.person[both[:, 0]] < seen.person[both[:, 1]]]
+        if only is not None:
+            both = both[only[seen.person[both]].any(axis=1)]
         keys, meeting = np.unique(key(*seen.person[both].T), return_inverse=True)
         return cls(keys, meeting, both, _sums(meeting, 1 / (sizes[photo[both[:, 0]]] - 1), len(keys)))
 
@@ -51,37 +57,69 @@ class Company:
         return np.unique(wanted[np.isnan(seen.age[wanted])])
 
 
+@dataclass(frozen=True)
+class Earlier:
+    """Clues that are kept, but for those about the `changed` people. Its rows are those of the present profiles."""
+
+    clues: Clues
+    changed: NDArray[np.bool_]
+
+
 def measure(
-    ids: Ints, profiles: Profiles, female: Floats, seen: Sightings, company: Company, model: KinModel, pack: str
+    ids: Ints,
+    profiles: Profiles,
+    female: Floats,
+    seen: Sightings,
+    company: Company,
+    model: KinModel,
+    pack: str,
+    earlier: Earlier | None = None,
 ) -> Clues:
-    """`female` is what the user said of each person, or NaN. There must be two people or more."""
-    vectors = unit(model.vectors(profiles.traits))
-    scores, alike = nearest(vectors, vectors, min(LOOK_ALIKES + 1, len(ids)))
-    common = vectors.mean(axis=0)
+    """`female` is what the user said of each person, or NaN. There must be two people or more.
+
+    With `earlier` clues, only the photos of the changed people need be `seen`, and `company` is theirs alone.
+    """
+    changed = earlier.changed if earlier else np.ones(len(ids), np.bool_)
+    vectors, asking = unit(model.vectors(profiles.traits)), np.flatnonzero(changed)
+    crowd, alike = np.zeros(len(ids), np.float32), np.full((len(ids), min(LOOK_ALIKES + 1, len(ids))), -1)
+    scores, alike[asking] = nearest(vectors, vectors[asking] if earlier else vectors, alike.shape[1])
+    crowd[asking], common = scores[:, 1:].mean(axis=1), vectors.mean(axis=0)
     female = np.where(np.isnan(female), profiles.traits[:, -1], female)
-    typical = (vectors @ common * len(ids) - 1) / (len(ids) - 1)
-    people = _people(ids, profiles, female, seen, scores[:, 1:].mean(axis=1), typical)
-    ages = _ages_together(company, seen)
-    mates = _likely_mates(people, company, ages)
-    keys = _candidates(people, company, mates, alike, vectors)
+    people = _people(ids, profiles, female, seen, crowd, (vectors @ common * len(ids) - 1) / (len(ids) - 1))
+    met = _meetings(company, seen)
+    kept, former = {}, np.empty(0, np.int64)
+    if earlier:
+        before = vars(earlier.clues.people)
+        people = People(**{name: np.where(changed, values, before[name]) for name, values in vars(people).items()})
+        kept, former = vars(earlier.clues.only(~earlier.clues.touching(changed)).pairs), earlier.clues.pairs.keys
+        met = _joined(met, _rows({name: kept[name] for name in met}, kept["together"] > 0))
+
+    mates = _likely_mates(len(ids), met)
+    keys = _strongest(np.union1d(_candidates(people, met, mates, alike), former), changed, met, vectors)
+    (a, b), at = ends(keys), find(met["keys"], keys)
     parent, grandparent, sibling = _resemblance(keys, profiles, people.female, model, pack)
-    mate, triad = _triads(keys, mates, parent, sibling, model)
-    met, (a, b) = find(company.keys, keys), ends(keys)
-    together = _sums(company.meeting, 1, len(company.keys))
-    shared = {"together": together, "closeness": company.closeness, **ages}
-    pairs = Pairs(
-        keys=keys,
-        **{name: _or_zero(values, met) for name, values in shared.items()},
-        parent=parent,
-        grandparent=grandparent,
-        sibling=sibling,
-        triad=triad,
-        mate=np.where(mate < 0, -1, ids[mate]),
-        likeness=_cosines(vectors, a, b),
-        distinctive=_cosines(vectors - common, a, b),
-        sameness=_cosines(profiles.identity, a, b) - np.float32(THRESHOLDS[pack].least),
-    )
-    return Clues(people, pairs)
+    fresh = {name: _or_zero(values, at) for name, values in met.items()} | {
+        "keys": keys,
+        "parent": parent,
+        "grandparent": grandparent,
+        "sibling": sibling,
+        "likeness": _cosines(vectors, a, b),
+        "distinctive": _cosines(vectors - common, a, b),
+        "sameness": _cosines(profiles.identity, a, b) - np.float32(THRESHOLDS[pack].least),
+    }
+    pairs = _joined(fresh, kept) if earlier else fresh
+    mate, triad = _triads(pairs["keys"], mates, pairs["parent"], pairs["sibling"], model)
+    return Clues(people, Pairs(**pairs, triad=triad, mate=np.where(mate < 0, -1, ids[mate])))
+
+
+def _rows(columns: Columns, chosen: NDArray[np.bool_]) -> Columns:
+    return {name: values[chosen] for name, values in columns.items()}
+
+
+def _joined(some: Columns, others: Columns) -> Columns:
+    """The columns of the first, with the pairs of both."""
+    order = np.argsort(np.append(some["keys"], others["keys"]), kind="stable")
+    return {name: np.concatenate([values, others[name]]).take(order, axis=0) for name, values in some.items()}
 
 
 def _people(ids: Ints, profiles: Profiles, female: Floats, seen: Sightings, crowd: Floats, typical: Floats) -> People:
@@ -109,7 +147,7 @@ def _people(ids: Ints, profiles: Profiles, female: Floats, seen: Sightings, crow
     )
 
 
-def _ages_together(company: Company, seen: Sightings) -> dict[str, Floats]:
+def _meetings(company: Company, seen: Sightings) -> Columns:
     ages = seen.age[company.sightings]
     read = np.isfinite(ages).all(axis=1)
     (lower, higher), meeting = ages[read].T, company.meeting[read]
@@ -118,22 +156,29 @@ def _ages_together(company: Company, seen: Sightings) -> dict[str, Floats]:
         _sums(meeting, values, len(aged)) / np.maximum(aged, 1) for values in (lower, higher, (lower - higher) ** 2)
     )
     spread = np.sqrt(np.maximum(square - (lower - higher) ** 2, 0))
-    return {"aged": aged, "ages": np.c_[lower, higher], "gap_spread": spread}
+    return {
+        "keys": company.keys,
+        "together": _sums(company.meeting, 1, len(aged)),
+        "closeness": company.closeness,
+        "aged": aged,
+        "ages": np.c_[lower, higher],
+        "gap_spread": spread,
+    }
 
 
-def _likely_mates(people: People, company: Company, ages: dict[str, Floats]) -> Ints:
+def _likely_mates(count: int, met: Columns) -> Ints:
     """For each person the adult of a like age, and of any gender, that they are most often with; or -1."""
-    fitting = (ages["ages"].min(axis=1) >= ADULT) & (np.ptp(ages["ages"], axis=1) <= COUPLE_GAP)
-    source, target = both_ways(company.keys[fitting])
-    best = ranks(source, np.tile(company.closeness[fitting], 2)) == 0
-    mates = np.full(len(people.ids), -1)
+    fitting = (met["ages"].min(axis=1) >= ADULT) & (np.ptp(met["ages"], axis=1) <= COUPLE_GAP)
+    source, target = both_ways(met["keys"][fitting])
+    best = ranks(source, np.tile(met["closeness"][fitting], 2)) == 0
+    mates = np.full(count, -1)
     mates[source[best]] = target[best]
     return mates
 
 
-def _candidates(people: People, company: Company, mates: Ints, alike: Ints, vectors: Floats) -> Ints:
-    source, target = both_ways(company.keys)
-    place = ranks(source, np.tile(company.closeness, 2))
+def _candidates(people: People, met: Columns, mates: Ints, alike: Ints) -> Ints:
+    source, target = both_ways(met["keys"])
+    place = ranks(source, np.tile(met["closeness"], 2))
     found = [key(source, target)[place < COMPANIONS]]
     near, far = source[place < CLOSEST], target[place < CLOSEST]
     first, second = matches(far, near)
@@ -147,10 +192,18 @@ def _candidates(people: People, company: Company, mates: Ints, alike: Ints, vect
     coupled = (column <= CLOSEST) & (mates[who] >= 0) & ~passing[who]
     found.append(key(mates[who[coupled]], alike[who, column][coupled]))
 
-    keys = np.unique(np.concatenate(found))
-    keys = keys[np.not_equal(*ends(keys))]
-    promise = np.log1p(_or_zero(company.closeness, find(company.keys, keys))) + _cosines(vectors, *ends(keys))
-    kept: Ints = keys[ranks(both_ways(keys)[0], np.tile(promise, 2)).reshape(2, -1).max(axis=0) < MOST_PAIRS]
+    keys = np.concatenate(found)
+    return keys[np.not_equal(*ends(keys))]
+
+
+def _strongest(keys: Ints, changed: NDArray[np.bool_], met: Columns, vectors: Floats) -> Ints:
+    """Those pairs of the changed people that are among the most promising of both their people."""
+    involved = changed.copy()
+    involved[np.concatenate(ends(keys[touching(keys, changed)]))] = True
+    keys = keys[touching(keys, involved)]
+    promise = np.log1p(_or_zero(met["closeness"], find(met["keys"], keys))) + _cosines(vectors, *ends(keys))
+    strong = ranks(both_ways(keys)[0], np.tile(promise, 2)).reshape(2, -1).max(axis=0) < MOST_PAIRS
+    kept: Ints = keys[strong & touching(keys, changed)]
     return kept
 
 

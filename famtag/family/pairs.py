@@ -27,6 +27,12 @@ def both_ways(keys: Ints) -> tuple[Ints, Ints]:
     return np.r_[a, b], np.r_[b, a]
 
 
+def touching(keys: Ints, rows: NDArray[np.bool_]) -> NDArray[np.bool_]:
+    """Which pairs have one of these people."""
+    a, b = ends(keys)
+    return rows[a] | rows[b]
+
+
 def find(keys: Ints, wanted: Ints) -> Ints:
     """Where each is among the sorted `keys`, or -1."""
     at = np.searchsorted(keys, wanted)

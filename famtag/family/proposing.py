@@ -1,5 +1,6 @@
 """From the network's chances to proposals that make a possible family together with what is confirmed."""
 
+from collections import ChainMap
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 
@@ -124,19 +125,19 @@ def _follow_dates(found: Floats, clues: Clues, told: Told) -> None:
     found[np.ix_(at, roles)] = total * shares / np.maximum(shares.sum(axis=1, keepdims=True), 1e-30)
 
 
-def one_person(beliefs: Beliefs, least: float) -> dict[tuple[int, int], float]:
-    """The pairs that may be one person. The one in fewer photos comes first."""
+def one_person(beliefs: Beliefs, about: Collection[int], least: float) -> dict[tuple[int, int], float]:
+    """Which pairs of these people may be one person. The one in fewer photos comes first."""
     people, (a, b) = beliefs.clues.people, ends(beliefs.clues.pairs.keys)
     first, second = people.ids[np.where(people.photos[a] < people.photos[b], [a, b], [b, a])].tolist()
-    same = beliefs.chances[:, Role.SAME]
+    same = beliefs.chances[:, Role.SAME] * beliefs.clues.touching(np.isin(people.ids, list(about)))
     return {(first[at], second[at]): min(float(same[at]), CERTAIN) for at in np.flatnonzero(same >= least)}
 
 
-def propose(
-    beliefs: Beliefs, known: Knowledge, standing: Mapping[Link, float], about: Collection[int]
-) -> list[Proposal]:
-    """Proposals about these people, the likeliest first. Each fits with those before it and the `standing` ones."""
-    tree = Tree([*known.tree.links(), *standing], known.tree.lives)
+def propose(beliefs: Beliefs, tree: Tree, standing: dict[Link, float], about: Collection[int]) -> list[Proposal]:
+    """Proposals about these people, the likeliest first. Each fits into `tree` and is added to it.
+
+    `tree` holds the confirmed links and the `standing` proposals, which are about others.
+    """
     people, female = beliefs.clues.people, beliefs.female
     plain = np.abs(female - 0.5) > PLAINLY - 0.5
     genders = dict(zip(people.ids[plain].tolist(), (female[plain] > 0.5).tolist(), strict=True))
@@ -145,7 +146,7 @@ def propose(
         wanted = link.a in about or link.b in about
         if wanted and not tree.between(link.a, link.b) and _fits(tree, link, genders):
             chosen[link] = probability, direction_open, at
-    likely = {**standing, **{link: values[0] for link, values in chosen.items()}}
+    likely = ChainMap({link: values[0] for link, values in chosen.items()}, standing)
     return [
         Proposal(link, probability, is_open, explain(link, beliefs.clues, beliefs.told, at, tree, likely, is_open))
         for link, (probability, is_open, at) in chosen.items()
@@ -226,7 +227,7 @@ def _told(clues: Clues, known: Knowledge) -> Told:
         marks[at, np.array(roles, np.int64)[there]] = 1
         return marks
 
-    settled = known.tree.settled(ids[np.unique(ends(clues.pairs.keys))].tolist())
+    settled = known.tree.settled(clues.paired())
     return Told(
         female=by_person(known.female),
         born=by_person(known.born),

@@ -35,11 +35,16 @@ def chances(
     return dict(zip(people[:count], (odds / (1 + odds.sum())).tolist(), strict=False))
 
 
-def likely_merges(changed: Looks, gallery: Gallery, limits: Thresholds) -> dict[tuple[int, int], float]:
-    """Pairs that may be one person, one of whom is among those `changed`. The one with fewer faces comes first."""
+def likely_merges(
+    changed: Looks, gallery: Gallery, seen_once: float, limits: Thresholds
+) -> dict[tuple[int, int], float]:
+    """Pairs that may be one person, one of whom is among those `changed`. The one with fewer faces comes first.
+
+    `seen_once` is the share of the library's people who have one face.
+    """
     if not len(changed):
         return {}
-    prior = math.exp(PASSER_BY * min(USUAL_SEEN_ONCE - (gallery.whole.weights == 1).mean(), 0))
+    prior = math.exp(PASSER_BY * min(USUAL_SEEN_ONCE - seen_once, 0))
     whole = changed.pooled(changed.person)
     means = evened(whole.vectors)
     merges: dict[tuple[int, int], float] = {}

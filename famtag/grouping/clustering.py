@@ -56,10 +56,12 @@ def cluster(faces: Faces, rows: Ints, person: Ints, known: Known, limits: Thresh
     # The crowd must be of other people, and not of this person's other looks: so group roughly first.
     rough = linker()
     rough.link_plainly(links, limits.least + ROUGH)
-    crowd = np.zeros(len(looks), np.float32)
+    roughly, crowd = rough.numbers, np.zeros(len(looks), np.float32)
+    del rough, vectors  # with a million faces, each of these takes most of a gigabyte
+    people = _without_chips(looks.pooled(roughly), limits)
     in_play = np.union1d(np.arange(given), links.b)
-    crowd[in_play] = crowd_among(_without_chips(looks.pooled(rough.numbers), limits), vectors[in_play])
-    del rough, vectors
+    crowd[in_play] = crowd_among(people, evened(looks.vectors[in_play] if given < len(looks) else looks.vectors))
+    del people
 
     final = linker(crowd, _company(faces, rows, look_of, looks))
     _link_people(final, links, given, limits)
@@ -80,6 +82,7 @@ def _looks(faces: Faces, rows: Ints, person: Ints, limits: Thresholds) -> tuple[
     linker = Linker(single, lambda face: (int(photo[face]),))
     linker.link_plainly(links, limits.tight)
     look_of = np.unique(linker.numbers, return_inverse=True)[1]
+    del linker, links
     return look_of, single.pooled(look_of)
 
 

@@ -1,6 +1,6 @@
 """What grouping is given: faces, and what is known of the people so far."""
 
-from collections.abc import Mapping, Set
+from collections.abc import Callable, Mapping, Set
 from dataclasses import dataclass, field
 from typing import TypeAlias
 
@@ -56,6 +56,12 @@ class Known:
     rejected: Mapping[int, Set[int]] = field(default_factory=dict)  # for a person, the faces that are not theirs
     lookalikes: Set[tuple[int, int]] = frozenset()  # such as twins
     settled: Looks | None = None  # of the people whose faces are not all given
+    # Who is in each of up to so many photos of a settled person.
+    company: Callable[[int, int], list[list[int]]] = lambda person, photos: []
+
+    @property
+    def settled_people(self) -> set[int]:
+        return set() if self.settled is None else set(self.settled.person.tolist())
 
     def bars(self, person: int, faces: Faces, rows: Ints) -> Flags:
         """Which of these faces cannot be this person."""

@@ -1,4 +1,4 @@
-"""Nearest neighbours by inner product, through FAISS. An index lives for one search, so none can go stale."""
+"""Nearest neighbours by inner product, through FAISS."""
 
 import logging
 import math
@@ -10,7 +10,7 @@ import faiss
 import numpy as np
 from numpy.typing import NDArray
 
-from famtag import settings
+from famtag.grouping.device import may_use_gpu
 from famtag.vision.results import Floats
 
 Ints: TypeAlias = NDArray[np.int64]
@@ -25,6 +25,8 @@ TRAINING_PER_CELL, TRAINING_ROUNDS = 40, 4
 # Someone with thousands of faces fills many cells, so a query also looks into those that are about as near as its own.
 PROBES, MOST_PROBES, ABOUT_AS_NEAR = 8, 64, 0.7
 NEAR = 0.3  # a query that is further than this from a cell has no business there
+VIA, ONWARD = 4, 8  # a second look goes by way of so many neighbours, to so many of theirs
+SECOND_LOOK_ROWS = 128  # at a time, so that their candidates stay in the processor's cache
 
 log = logging.getLogger(__name__)
 
@@ -48,7 +50,7 @@ def nearest(vectors: Vectors, queries: Vectors, k: int) -> tuple[Floats, Ints]:
 
 def uses_gpu() -> bool:
     """faiss-cpu counts no GPU."""
-    return settings.requested_device() in ("auto", "cuda") and faiss.get_num_gpus() > 0
+    return may_use_gpu() and faiss.get_num_gpus() > 0
 
 
 @cache
@@ -99,7 +101,30 @@ def _by_cells(vectors: Vectors, queries: Vectors, k: int) -> tuple[Floats, Ints]
     best = _Best(queries, k)
     for who, rows in zip(askers, _by_number(np.arange(len(vectors)), home, len(centres)), strict=True):
         best.compare(who, vectors, rows)
-    return best.result()
+    scores, found = best.result()
+    if own and k > ONWARD:
+        _try_neighbours_of_neighbours(vectors, scores, found)
+    return scores, found
+
+
+def _try_neighbours_of_neighbours(vectors: Vectors, scores: Floats, found: Ints) -> None:
+    """Someone with a few dozen faces is scattered over cells that others dominate. Improves the result in place."""
+    onward = found[:, 1 : ONWARD + 1].astype(np.int32)
+    back = np.full((len(found) + 1, ONWARD), -1, np.int32)  # who found this row; the last is for row -1
+    for column in range(ONWARD):
+        best_last = np.argsort(scores[:, column + 1])
+        back[onward[best_last, column], column] = best_last
+    for start in range(0, len(found), SECOND_LOOK_ROWS):
+        part = slice(start, min(start + SECOND_LOOK_ROWS, len(found)))
+        via = onward[part, :VIA]
+        rows = np.sort(np.hstack([back[part], *(near[via].reshape(len(via), -1) for near in (onward, back))]))
+        new = (np.diff(rows, prepend=-1) > 0) & (rows[:, :, None] != found[part, None]).all(axis=2)
+        alike = np.full(rows.shape, -np.inf, np.float32)
+        queries = _as_float32(vectors[part])[np.nonzero(new)[0]]
+        alike[new] = np.einsum("ij,ij->i", queries, _as_float32(vectors[rows[new]]))
+        alike, rows = np.hstack([scores[part], alike]), np.hstack([found[part], rows])
+        best = np.argsort(-alike, kind="stable")[:, : found.shape[1]]
+        scores[part], found[part] = np.take_along_axis(alike, best, 1), np.take_along_axis(rows, best, 1)
 
 
 def _centres(vectors: Vectors) -> Floats:

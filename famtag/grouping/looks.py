@@ -56,7 +56,14 @@ class Looks:
             person=np.maximum.reduceat(self.person[order], starts),
         )
 
-    def summary(self) -> Self:
+    def summaries(self) -> Self:
+        """Everybody's looks, each person's reduced to a few."""
+        _, place, counts = np.unique(self.person, return_inverse=True, return_counts=True)
+        several = np.flatnonzero(counts[place] > 1)
+        reduced = (self[several[own]]._summary() for _, own in members(self.person[several]))
+        return self.joined([self[np.flatnonzero(counts[place] == 1)], *reduced])
+
+    def _summary(self) -> Self:
         """The looks of one person, reduced to a few by k-means. The seeds are spread over the years."""
         count = min(MOST_LOOKS, math.ceil(math.sqrt(self.weights.sum()) / 2))
         if len(self) <= count:
@@ -92,7 +99,12 @@ def crowd_among(people: Vectors, queries: Vectors) -> Floats:
 
     Babies, faded prints and very large libraries all raise it, and a match then has to be that much better.
     """
-    return np.asarray(np.maximum(nearest(people, queries, CROWD.stop)[0][:, CROWD], 0).mean(axis=1))
+    return crowd_of(nearest(people, queries, CROWD.stop)[0])
+
+
+def crowd_of(scores: Floats) -> Floats:
+    """The same, from how much each resembles their nearest people, best first."""
+    return np.asarray(np.maximum(scores[:, CROWD], 0).mean(axis=1))
 
 
 class Gallery:
@@ -106,8 +118,8 @@ class Gallery:
         row = np.searchsorted(self.whole.person, looks.person)
         several = np.flatnonzero(np.bincount(row)[row] > 1)
         leaning = REACH * evened(looks.vectors[several]) + (1 - REACH) * self.means[row[several]]
-        self._vectors = np.concatenate([self.means, leaning])
-        self._person = np.concatenate([self.whole.person, looks.person[several]])
+        self.vectors = np.concatenate([self.means, leaning])
+        self.person = np.concatenate([self.whole.person, looks.person[several]])
 
     def __contains__(self, person: int) -> bool:
         return person in self._row
@@ -124,9 +136,16 @@ class Gallery:
 
     def matches(self, queries: Vectors, people: int, least: float = -1) -> Iterator[dict[int, float]]:
         """For each query, how alike the nearest `people` or more are, best first."""
-        for scores, rows in zip(*nearest(self._vectors, queries, people * (MOST_LOOKS + 1)), strict=True):
-            found: dict[int, float] = {}
-            close = scores >= least
-            for person, score in zip(self._person[rows[close]].tolist(), scores[close].tolist(), strict=True):
-                found.setdefault(person, score)
-            yield found
+        return matches_among(self.vectors, self.person, queries, people, least)
+
+
+def matches_among(
+    vectors: Vectors, person: Ints, queries: Vectors, people: int, least: float = -1
+) -> Iterator[dict[int, float]]:
+    """`Gallery.matches`, given a gallery's vectors and whose each is."""
+    for scores, rows in zip(*nearest(vectors, queries, people * (MOST_LOOKS + 1)), strict=True):
+        found: dict[int, float] = {}
+        close = scores >= least
+        for who, score in zip(person[rows[close]].tolist(), scores[close].tolist(), strict=True):
+            found.setdefault(who, score)
+        yield found

@@ -10,8 +10,9 @@ from famtag.grouping.collages import evident_collages
 from famtag.grouping.faces import GOOD, SURE_FACE, USABLE, Faces, Flags, Known
 from famtag.grouping.index import Ints
 from famtag.grouping.lookalikes import open_ties, pull_back, spare_doubles
-from famtag.grouping.looks import Gallery, Looks, members
+from famtag.grouping.looks import Gallery, members
 from famtag.grouping.placing import place, take_out_misfits, take_out_non_people
+from famtag.grouping.strays import gather_strays
 from famtag.grouping.thresholds import Thresholds
 from famtag.grouping.weak_faces import look_again
 
@@ -45,8 +46,12 @@ def group_faces(faces: Faces, known: Known, limits: Thresholds) -> Grouping:
     person[pooled] = looks.person[look_of]
     unsupported = pooled.copy()
     unsupported[pooled] = looks.weights[look_of] < SUPPORT
-    looks = Looks.joined([looks[:0], *(looks[own].summary() for _, own in members(looks.person))])
+    looks = looks.summaries()
     clustered, gallery = person.copy(), Gallery(looks)
+    gather_strays(faces, person, known, gallery, limits)
+    if emptied := set(np.setdiff1d(clustered, person).tolist()) - {0}:
+        looks = looks.of(set(looks.person.tolist()) - emptied)
+        gallery = Gallery(looks)
     if spare := spare_doubles(faces, person, gallery, limits):
         person[np.isin(person, list(spare))] = 0
         gallery = Gallery(looks.of(set(looks.person.tolist()) - spare))
@@ -74,7 +79,7 @@ def group_faces(faces: Faces, known: Known, limits: Thresholds) -> Grouping:
 
 def _anchors(faces: Faces, known: Known) -> Flags:
     """The most typical face of each person who must keep their id, but has no confirmed face to hold it."""
-    held = set(faces.person[faces.confirmed].tolist()) | _settled(known)
+    held = set(faces.person[faces.confirmed].tolist()) | known.settled_people
     anchors = np.zeros(len(faces), np.bool_)
     for who, own in members(faces.person):
         if who and who not in held and (who in known.decided or faces.fixed[own].any()):
@@ -83,10 +88,6 @@ def _anchors(faces: Faces, known: Known) -> Flags:
                 vectors = faces.vectors[own].astype(np.float32)
                 anchors[own[(vectors @ vectors.sum(axis=0) * (1 + (faces.quality[own] >= GOOD))).argmax()]] = True
     return anchors
-
-
-def _settled(known: Known) -> set[int]:
-    return set() if known.settled is None else set(known.settled.person.tolist())
 
 
 def _found_people(faces: Faces, rows: Ints, person: Ints, good: Flags, limits: Thresholds) -> None:
@@ -103,7 +104,7 @@ def _found_people(faces: Faces, rows: Ints, person: Ints, good: Flags, limits: T
 
 def _with_former_ids(faces: Faces, grouping: Grouping, free: Flags, known: Known) -> Grouping:
     """Give each new group the id that most of its faces had. Of two heirs, the one with more of the faces gets it."""
-    taken = {0, *grouping.person.tolist(), *known.decided, *_settled(known)}
+    taken = {0, *grouping.person.tolist(), *known.decided, *known.settled_people}
     moved = free & (grouping.person < 0)
     shared = Counter(zip(faces.person[moved].tolist(), grouping.person[moved].tolist(), strict=True))
     former: dict[int, int] = {}

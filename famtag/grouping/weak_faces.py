@@ -1,5 +1,6 @@
 """A second look at the faces that fit their person only weakly, now that everybody is there to compare with."""
 
+import math
 from functools import cache
 
 import numpy as np
@@ -8,7 +9,7 @@ from famtag.grouping.faces import Faces, Flags, Known
 from famtag.grouping.index import Ints, nearest
 from famtag.grouping.linking import MEETINGS
 from famtag.grouping.lookalikes import TIE
-from famtag.grouping.looks import CROWD, Gallery, evened, members
+from famtag.grouping.looks import CROWD, Gallery, crowd_of, evened, members
 from famtag.grouping.thresholds import Thresholds
 from famtag.vision.results import Floats
 
@@ -30,7 +31,7 @@ def look_again(
             fit[own] = _fit_to_the_rest(faces.vectors[own].astype(np.float32), who, gallery)
     rows = np.flatnonzero(fit < limits.tight)
     scores, found = nearest(gallery.means, faces.vectors[rows], CROWD.stop)
-    needed = np.maximum(limits.least, gallery.crowd(faces.vectors[rows]) + limits.lead)
+    needed = np.maximum(limits.least, crowd_of(scores) + limits.lead)
     in_photo = {photo: set(person[own].tolist()) for photo, own in members(faces.photo)}
     everybody = gallery.whole.weights.sum()
 
@@ -39,7 +40,9 @@ def look_again(
         return b in faces_of and bool(np.isin(faces.photo[faces_of[a]], faces.photo[faces_of[b]]).any())
 
     ties = {}
-    for at, row in enumerate(rows.tolist()):
+    rivalled = (scores > fit[rows, None] - TIE) & (gallery.whole.person[found] != person[rows, None])
+    for at in np.flatnonzero(rivalled.any(axis=1)).tolist():
+        row = int(rows[at])
         who, present = int(person[row]), in_photo[int(faces.photo[row])]
         others = [
             (score, other)
@@ -50,14 +53,18 @@ def look_again(
             continue
         (score, rival), next_best = others[0], max([fit[row], *(score for score, _ in others[1:])])
         meetings = (len(present) - 1) * gallery.weight_of(rival) / everybody
-        let_off = LONE * limits.never_met * (1 - np.exp(-meetings / MEETINGS))
-        if score >= max(next_best + CLEAR, needed[at] - let_off) and gallery.weight_of(rival) > 1:
+        if score >= max(next_best + CLEAR, needed[at] - let_off(meetings, limits)) and gallery.weight_of(rival) > 1:
             person[row] = rival
             present.add(rival)
         elif gallery.weight_of(who) > 2 and score > fit[row] - TIE and seen_together(who, rival):
             person[row] = 0
             ties[row] = (who, rival)
     return ties
+
+
+def let_off(meetings: float, limits: Thresholds) -> float:
+    """For one face whose photo lacks a person, where so many meetings with them were to be expected."""
+    return LONE * limits.never_met * (1 - math.exp(-meetings / MEETINGS))
 
 
 def _fit_to_the_rest(vectors: Floats, who: int, gallery: Gallery) -> Floats:

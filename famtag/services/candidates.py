@@ -6,7 +6,8 @@ from famtag.errors import FamtagError
 from famtag.grouping.chances import chances
 from famtag.grouping.faces import outside
 from famtag.grouping.looks import Gallery, Looks, evened
-from famtag.services.likenesses import Model, days, likeness_without, read_likenesses
+from famtag.services.directory import Directory
+from famtag.services.likenesses import Model, days, likeness_without
 from famtag.services.packs import pack_of
 from famtag.services.portraits import Portrait, find_portraits
 from famtag.settings import PathLike
@@ -14,6 +15,8 @@ from famtag.store import groups
 from famtag.store.library import Db, Library
 from famtag.vision.results import Floats
 from famtag.vision.workers import Workers
+
+MOST_RULED_OUT = 100  # of the people nearest to a face
 
 
 def embed(
@@ -35,8 +38,8 @@ def embed(
 def for_outsider(db: Db, embeddings: Floats, count: int) -> dict[int, float]:
     """For one or more faces of someone, from outside the library."""
     model = Model.of(db)
-    gallery = Gallery(read_likenesses(db, model)[0])
-    return chances(evened(embeddings.mean(axis=0, keepdims=True))[0], gallery, (), count, model.limits)
+    query = evened(embeddings.mean(axis=0, keepdims=True))
+    return chances(query[0], Gallery(Directory(db, model).looks_near(query, count)), (), count, model.limits)
 
 
 def for_face(db: Db, face_id: int, count: int) -> dict[int, float]:
@@ -48,10 +51,11 @@ def for_face(db: Db, face_id: int, count: int) -> dict[int, float]:
     rows = groups.faces_with_mates(db, [face_id])
     this = rows[rows["id"] == face_id]  # empty for an ignored face
     owner = int(this["person"].sum())
-    looks = Looks.joined([read_likenesses(db, model, but_for=[owner])[0], likeness_without(db, model, owner, face_id)])
+    near = Directory(db, model, but_for=[owner]).looks_near(vector[None], count + MOST_RULED_OUT)
+    looks = Looks.joined([near, likeness_without(db, model, owner, face_id)])
 
     ruled_out = set(rows["person"][rows["confirmed"] & ~rows["collage"]].tolist())
-    for who, said in groups.decisions(db).items():
+    for who, said in groups.decisions(db, set(looks.person.tolist())).items():
         if said and (face_id in said.rejected or outside(said.life, days(this["first"]), days(this["last"])).any()):
             ruled_out.add(who)
     if not this["confirmed"].any():

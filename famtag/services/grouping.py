@@ -2,6 +2,9 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+
+from famtag.grouping.device import searching_on
 from famtag.progress import Progress, no_progress
 from famtag.settings import PathLike
 from famtag.store import groups
@@ -24,9 +27,9 @@ def group_new_faces(lib: Library, progress: Progress | None = None) -> None:
         with lib.read() as db:
             if not groups.is_owed(db):
                 return
-            count = len(groups.owed_faces(db))
+            count = groups.count_owed(db)
         # These import FAISS, which a scan that found nothing new does without.
-        from famtag.services.likenesses import update_likenesses
+        from famtag.services.directory import update_likenesses
         from famtag.services.sorting import sort_owed_faces
 
         report(STAGE, 0, 0)
@@ -36,15 +39,17 @@ def group_new_faces(lib: Library, progress: Progress | None = None) -> None:
         report(STAGE, count, count)
 
 
-def regroup(*, library: PathLike | None = None, progress: Progress | None = None) -> Regrouped:
+def regroup(
+    *, library: PathLike | None = None, device: str | None = None, progress: Progress | None = None
+) -> Regrouped:
     """Group every face anew. Confirmed faces stay where they are, and people keep their ids."""
-    with open_library(library) as lib, lib.scanning():
+    with open_library(library) as lib, lib.scanning(), searching_on(device):
         with lib.write() as db:
             before = groups.links(db)
             groups.owe_everything(db)
         group_new_faces(lib, progress)
         with lib.read() as db:
             after = groups.links(db)
-    return Regrouped(
-        len(set(after.values())), sum(before.get(one) != after.get(one) for one in before.keys() | after.keys())
-    )
+    _, old, new = np.intersect1d(before["face"], after["face"], assume_unique=True, return_indices=True)
+    stayed = int((before["person"][old] == after["person"][new]).sum())
+    return Regrouped(len(np.unique(after["person"])), len(before) + len(after) - len(old) - stayed)

@@ -88,12 +88,12 @@ def who(
     return [Candidate(person_key(one), names[one], round(chance, 4)) for one, chance in found.items()]
 
 
-def questions(*, library: PathLike | None = None) -> Questions:
-    """People who may be one, and faces that fit two look-alikes."""
+def questions(*, limit: int | None = None, library: PathLike | None = None) -> Questions:
+    """People who may be one, and faces that fit two look-alikes: all, or the first `limit` of each."""
     with open_library(library) as lib:
         regroup_doubted(lib)
         with lib.read() as db:
-            merges, faces = asked.merges(db), asked.open_faces(db)
+            merges, faces = asked.merges(db, limit=limit), asked.open_faces(db, limit=limit)
             names = names_of(db, {who for row in merges for who in row[:2]} | {who for row in faces for who in row[1:]})
     return Questions(
         [

@@ -1,24 +1,21 @@
 """Each person's likeness: a few looks, kept in the library so that nobody has to read a million faces."""
 
-import math
 import zlib
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 
 import numpy as np
 
-from famtag.grouping.chances import likely_merges
 from famtag.grouping.faces import GOOD
 from famtag.grouping.index import Ints
-from famtag.grouping.looks import Gallery, Looks, members
+from famtag.grouping.looks import Looks, members
 from famtag.grouping.thresholds import THRESHOLDS, Thresholds
-from famtag.store import groups, questions
-from famtag.store.library import Db, Library, get_setting
+from famtag.store import groups
+from famtag.store.library import Db, get_setting
+from famtag.store.likenesses import SAMPLE
 from famtag.vision.packs import pack_named
 from famtag.vision.results import Floats
 
-SAMPLE = 256  # the faces of one person that are read, spread evenly over all of theirs
-GROWTH = 1.05  # with more faces than that, a likeness is made again each time they have grown by this much
 PEOPLE_PER_READ = 200
 
 
@@ -39,48 +36,28 @@ class Model:
     def stored(self) -> np.dtype[np.void]:
         return np.dtype([("vectors", "<f2", self.dimensions), ("weights", "<f4"), ("first", "<f4"), ("last", "<f4")])
 
+    @property
+    def entry(self) -> np.dtype[np.void]:
+        """Of the directory."""
+        return np.dtype([("check", "<u4"), ("person", "<i8"), ("vector", "i1", self.dimensions)])
+
 
 def days(stored: Floats) -> Floats:
     """The store's days, with NaN for none."""
     return np.where(stored > 0, stored, np.float32("nan"))
 
 
-def read_likenesses(db: Db, model: Model, but_for: Collection[int] = ()) -> tuple[Looks, dict[int, tuple[str, bytes]]]:
-    """Everybody's looks, and what to store for those who had none, or a stale or damaged one."""
-    stamps = {who: _stamp(model, *facts) for who, *facts in groups.memberships(db) if who not in but_for}
-    stored = groups.likenesses(db)
-    blobs = {who: blob for who, (seal, blob) in stored.items() if who in stamps and seal == _seal(stamps[who], blob)}
-    fresh = {who: (_seal(stamps[who], blob), blob) for who, blob in _made(db, model, stamps.keys() - blobs.keys())}
-    return _unpacked(model, blobs | {who: blob for who, (_, blob) in fresh.items()}), fresh
-
-
 def likeness_without(db: Db, model: Model, person_id: int, face_id: int) -> Looks:
     """For asking whether that face is theirs."""
-    return _unpacked(model, dict(_made(db, model, [person_id], but_for=face_id)))
+    return unpacked(model, dict(make_likenesses(db, model, [person_id], but_for=face_id)))
 
 
-def update_likenesses(lib: Library) -> None:
-    """Store the likenesses that have changed, with the merges that they suggest."""
-    with lib.read() as db:
-        model = Model.of(db)
-        looks, fresh = read_likenesses(db, model)
-    merges = likely_merges(looks.of(fresh), Gallery(looks), model.limits)
-    with lib.write() as db:
-        if Model.of(db) == model:
-            groups.save_likenesses(db, fresh)
-            questions.replace_merges(db, fresh, merges)
+def seal(model: Model, blob: bytes) -> str:
+    """Stored beside a likeness, which is made again unless they agree."""
+    return f"{model.fingerprint} {zlib.crc32(blob)}"
 
 
-def _stamp(model: Model, faces: int, all_ids: int, confirmed_ids: int) -> str:
-    members_now = f"{faces} {all_ids}" if faces <= SAMPLE else int(math.log(faces, GROWTH))
-    return f"{model.fingerprint} {members_now} {confirmed_ids}"
-
-
-def _seal(stamp: str, blob: bytes) -> str:
-    return f"{stamp} {zlib.crc32(blob)}"
-
-
-def _made(db: Db, model: Model, person_ids: Collection[int], but_for: int = 0) -> Iterable[tuple[int, bytes]]:
+def make_likenesses(db: Db, model: Model, person_ids: Collection[int], but_for: int = 0) -> Iterable[tuple[int, bytes]]:
     people = sorted(person_ids)
     for start in range(0, len(people), PEOPLE_PER_READ):
         owned = groups.faces_by_person(db, people[start : start + PEOPLE_PER_READ])
@@ -98,7 +75,7 @@ def _made(db: Db, model: Model, person_ids: Collection[int], but_for: int = 0) -
                 first=days(rows["first"][own]),
                 last=days(rows["last"][own]),
                 person=rows["person"][own],
-            ).summary()
+            ).summaries()
             packed = np.empty(len(looks), model.stored)
             for name in packed.dtype.names or ():
                 packed[name] = getattr(looks, name)
@@ -112,7 +89,7 @@ def _sample(face_ids: Ints) -> Ints:
     return face_ids[places]
 
 
-def _unpacked(model: Model, blobs: dict[int, bytes]) -> Looks:
+def unpacked(model: Model, blobs: dict[int, bytes]) -> Looks:
     people = sorted(blobs)
     packed = np.frombuffer(b"".join(blobs[who] for who in people), model.stored)
     person = np.repeat(np.array(people, np.int64), [len(blobs[who]) // model.stored.itemsize for who in people])

@@ -9,8 +9,6 @@ from famtag.kinship.profiles import Profiles, pool
 from famtag.progress import Progress, no_progress
 from famtag.store import traits
 from famtag.store.library import Db, Library
-from famtag.store.people import details_of
-from famtag.vision.results import Floats
 from famtag.vision.workers import Workers
 
 BEST_FACES = 16  # of each person; more add next to nothing
@@ -60,19 +58,6 @@ def stored_profiles(db: Db, model: KinModel, person_ids: Iterable[int] | None = 
     """The people who have a profile, by rising id, and their profiles."""
     ids, *parts = traits.read_profiles(db, model.fingerprint, person_ids)
     return ids, Profiles(*parts)
-
-
-def told(db: Db, person_ids: Sequence[int]) -> Floats:
-    """For each person, what the user said, or NaN: 1 if female and 0 if male, and the year of birth."""
-    known = [details_of(db, person) for person in person_ids]
-    female = {"female": 1, "male": 0}
-    born = [
-        (one.born_earliest.year + one.born_latest.year) / 2 if one.born_earliest and one.born_latest else None
-        for one in known
-    ]
-    return np.array(
-        [(female.get(one.gender or ""), year) for one, year in zip(known, born, strict=True)], np.float32
-    ).reshape(-1, 2)
 
 
 def _pool_unchanged(db: Db, people: list[int], best: dict[int, int], model: KinModel, pack_model: str) -> None:

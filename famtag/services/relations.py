@@ -2,23 +2,25 @@
 
 import logging
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from typing import Any
 
 from famtag.family.asking import best_question
 from famtag.family.tree import Link
+from famtag.grouping.device import searching_on
 from famtag.progress import Progress, no_progress
 from famtag.services.listings import nothing_yet
 from famtag.services.resolve import Ref, describe, find_person, person_key
-from famtag.services.trees import confirmed_tree
+from famtag.services.trees import tree_around
 from famtag.settings import PathLike
 from famtag.store import proposals
 from famtag.store import relations as decided
 from famtag.store.library import Db, Library, library_exists, open_library
-from famtag.store.people import all_names
+from famtag.store.people import names_of
 
 CONSIDERED = 100  # of the likeliest proposals, for the next question
+TAG = re.compile(r"\{(\d+)\}")  # a person, in the evidence as it is stored
 
 log = logging.getLogger(__name__)
 
@@ -50,8 +52,7 @@ def relations(who: Ref | None = None, *, library: PathLike | None = None) -> lis
         person = None if who is None else find_person(db, who)
         warn_if_outdated(db)
         rows = [*proposals.proposed(db, person), *decided.confirmed(db)]
-        names = all_names(db)
-    return [as_relation(row, names) for row in rows if person in (None, row.a, row.b)]
+        return _as_relations(db, [row for row in rows if person in (None, row.a, row.b)])
 
 
 def next_question(
@@ -62,8 +63,10 @@ def next_question(
         person = None if who is None else find_person(db, who)
         likeliest = proposals.proposed(db, person, limit=CONSIDERED + len(skip))
         rows = {link_in(row): row for row in likeliest if row.id not in skip}
-        best = best_question(confirmed_tree(db), {link: row.probability for link, row in rows.items()})
-        return best and Question(**vars(as_relation(rows[best[0]], all_names(db))), settles=best[1])
+        tree = tree_around(db)
+        tree.expect(one for link in rows for one in link[:2])
+        best = best_question(tree, {link: row.probability for link, row in rows.items()})
+        return best and Question(**vars(_as_relations(db, [rows[best[0]]])[0]), settles=best[1])
 
 
 def propose(
@@ -85,13 +88,18 @@ def renew_proposals(lib: Library, device: str | None = None, progress: Progress 
     from famtag.vision.workers import Workers
 
     if lib.pack:
-        with Workers(pack_named(lib.pack), device=device) as workers:
+        with Workers(pack_named(lib.pack), device=device) as workers, searching_on(device):
             update_proposals(lib, workers, progress, anew=True)
 
 
 def best_proposals(db: Db, count: int | None = None) -> list[Relation]:
-    names = all_names(db)
-    return [as_relation(row, names) for row in proposals.proposed(db, limit=count)]
+    return _as_relations(db, proposals.proposed(db, limit=count))
+
+
+def _as_relations(db: Db, rows: decided.Rows) -> list[Relation]:
+    quoted = {int(one) for row in rows for one in TAG.findall(getattr(row, "evidence", ""))}
+    names = names_of(db, quoted.union(*((row.a, row.b) for row in rows)))
+    return [as_relation(row, names) for row in rows]
 
 
 def warn_if_outdated(db: Db) -> None:
@@ -103,7 +111,7 @@ def link_in(row: Any) -> Link:
     return Link.of(row.a, row.b, row.kind, getattr(row, "nature", "birth"))
 
 
-def as_relation(row: Any, names: dict[int, str]) -> Relation:
+def as_relation(row: Any, names: Mapping[int, str | None]) -> Relation:
     """From a row of confirmed relations or of proposals."""
 
     def called(person: int) -> str:
@@ -122,5 +130,5 @@ def as_relation(row: Any, names: dict[int, str]) -> Relation:
         status="proposed" if is_proposal else "confirmed",
         direction_open=is_open,
         words=link.words(called) + (", or the other way round" if is_open else ""),
-        evidence=[re.sub(r"\{(\d+)\}", lambda tag: called(int(tag[1])), sentence) for sentence in evidence],
+        evidence=[TAG.sub(lambda tag: called(int(tag[1])), sentence) for sentence in evidence],
     )

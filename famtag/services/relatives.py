@@ -19,11 +19,12 @@ from famtag.progress import Progress, no_progress
 from famtag.services import candidates
 from famtag.services.editing import called
 from famtag.services.packs import pack_of
-from famtag.services.profiles import stored_profiles, told, update_profiles
+from famtag.services.profiles import stored_profiles, update_profiles
 from famtag.services.proposing import beliefs_about
 from famtag.services.resolve import person_key
 from famtag.services.subjects import InLibrary, Operand, Source, Subject, locate, study
-from famtag.services.trees import confirmed_tree
+from famtag.services.told import told
+from famtag.services.trees import tree_around
 from famtag.settings import PathLike
 from famtag.store.library import Db, open_library
 from famtag.store.people import details_of, face_count, link_of, names_of
@@ -83,7 +84,7 @@ def relatives(
             if isinstance(source, InLibrary) and source.face and (link := link_of(db, source.face)):
                 source = InLibrary(person=link.person_id)
             person = source.person if isinstance(source, InLibrary) else None
-            if person and not face_count(db, person) and (known := _known(db, person)):
+            if person and not face_count(db, person) and (known := known_relatives(db, person)):
                 return list(known.values())
         with Workers(pack, models_dir=models_dir, device=device) as workers:
             subject = study([source], lib, workers, model, progress)[source]
@@ -97,7 +98,7 @@ def relatives(
             ids, everyone = stored_profiles(db, model)
             if not ids:
                 return []
-            known = _known(db, person) if person else {}
+            known = known_relatives(db, person) if person else {}
             left_out = {themself, *known, *_other_selves(db, themself)}
             # Only the shipped model's evidence can be weighed with the rest of what the library shows.
             beliefs = beliefs_about(db, person) if person and not kin_model else None
@@ -114,9 +115,9 @@ def relatives(
     return [*known.values(), *sorted(guesses.values(), key=lambda guess: -guess.probability)[:limit]]
 
 
-def _known(db: Db, person: int) -> dict[int, Relative]:
+def known_relatives(db: Db, person: int) -> dict[int, Relative]:
     found, gender = {}, details_of(db, person).gender
-    for one, role in kindred(confirmed_tree(db), person).items():
+    for one, role in kindred(tree_around(db), person).items():
         details = details_of(db, one)
         code = words = gendered(role, details.gender)
         if role in CODED and {gender, details.gender} <= {"female", "male"}:

@@ -12,6 +12,7 @@ from typing import TypeAlias, TypeVar, cast
 from famtag.errors import FamtagError
 from famtag.media.digest import digest_of
 from famtag.media.suffixes import is_photo
+from famtag.services.wording import with_name
 from famtag.settings import PathLike
 from famtag.store import paths, people
 from famtag.store.library import Db, Library
@@ -36,7 +37,7 @@ def person_key(person_id: int) -> str:
 
 
 def describe(person_id: int, name: str | None) -> str:
-    return f"{name} ({person_key(person_id)})" if name else person_key(person_id)
+    return with_name(person_key(person_id), name)
 
 
 def one_or_more(given: One | Iterable[One]) -> list[One]:

@@ -1,17 +1,18 @@
 """One pass of grouping: read the faces in question, group them with no lock held, and save what is still true."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 
 import numpy as np
 
 from famtag.grouping.faces import Faces, Flags, Known
-from famtag.grouping.index import Ints
+from famtag.grouping.index import Ints, nearest
 from famtag.grouping.lookalikes import TOGETHER_SHARE, alike_pairs
 from famtag.grouping.looks import CROWD, Gallery, Looks
 from famtag.grouping.people import Grouping, group_faces
-from famtag.services.likenesses import Model, days, read_likenesses
-from famtag.store import groups, questions
+from famtag.services.directory import Directory
+from famtag.services.likenesses import Model, days
+from famtag.store import groups, likenesses, questions
 from famtag.store.library import Db, Library
 from famtag.store.people import add_person
 
@@ -19,7 +20,7 @@ from famtag.store.people import add_person
 # faces is settled: more of them change nothing, and their likeness stands in for them.
 SETTLED_FACES = 200
 REOPENED_FACES, REOPENED_PER_NEW = 2000, 4
-LOOSE_FACES = 300  # the latest of those that fitted nobody get another chance
+LOOSE_FACES = 300  # the latest of those that fitted nobody get another chance, if the new faces bear on them
 NEAR_PEOPLE = 3
 
 
@@ -31,34 +32,38 @@ class _Question:
     decisions: dict[int, groups.Decisions | None]
     faces: Faces
     known: Known
+    outdated: list[int]  # people whose stored likeness is stale or damaged
 
 
 def sort_owed_faces(lib: Library) -> None:
+    def company(person_id: int, photos: int) -> list[list[int]]:
+        with lib.read() as db:
+            return groups.company(db, person_id, photos)
+
     with lib.read() as db:
         question = _read(db)
-    grouping = group_faces(question.faces, question.known, question.model.limits)
+    grouping = group_faces(question.faces, replace(question.known, company=company), question.model.limits)
     with lib.write() as db:
         if Model.of(db) == question.model:
             _save(db, question, grouping)
 
 
 def _read(db: Db) -> _Question:
-    model, owed, sizes = Model.of(db), groups.owed_faces(db), groups.sizes(db)
-    opened = {who for who, count in groups.owed_sizes(db).items() if count == sizes[who]}
-    looks, _ = read_likenesses(db, model, but_for=opened)
-    gallery, newcomers = Gallery(looks), sorted({*owed, *groups.loose_faces(db, LOOSE_FACES)})
-    matches = _matches(db, model, newcomers, gallery)
+    model, owed, owed_sizes = Model.of(db), groups.owed_faces(db), groups.owed_sizes(db)
+    opened = {who for who, count in groups.sizes(db, owed_sizes).items() if count == owed_sizes[who]}
+    directory = Directory(db, model, but_for=opened)
+    matches = _matches(db, model, owed, directory)
     near = {
-        who
-        for one in set(owed) & matches.keys()
-        for who, score in islice(matches[one].items(), NEAR_PEOPLE)
-        if score >= model.limits.lowest
+        who for found in matches for who, score in islice(found.items(), NEAR_PEOPLE) if score >= model.limits.lowest
     }
+    sizes, near_looks = groups.sizes(db, near), directory.looks_of(near)
     reopened = _to_reopen(db, near, sizes, REOPENED_FACES + REOPENED_PER_NEW * len(owed))
     opened |= reopened
+    loose = _loose_faces_like(db, model, owed, near_looks)
+    newcomers = [*owed, *loose]
     face_ids = list({*newcomers, *groups.faces_of_people(db, opened), *groups.faces_asked_about(db, opened)})
 
-    rows, decisions = groups.faces_with_mates(db, face_ids), groups.decisions(db)
+    rows = groups.faces_with_mates(db, face_ids)
     vectors = groups.vectors_of(db, rows["id"], model.dimensions)
     given = np.isin(rows["id"], face_ids) & vectors.any(axis=1)
     held = rows["confirmed"] | (rows["missed"] & (rows["person"] > 0))  # another detector's find keeps its person
@@ -75,9 +80,13 @@ def _read(db: Db) -> _Question:
         fixed=held | ~given,
     )
     # Of the settled people, only those matter whom these faces may join, or who are their crowd.
-    around = [*matches.values(), *gallery.matches(gallery.means[np.isin(gallery.whole.person, list(reopened))], 2)]
+    others = [Gallery(near_looks.of(reopened)).means, vectors[np.isin(rows["id"], loose)]]
+    around = [*matches, *directory.matches(np.concatenate(others), NEAR_PEOPLE)]
     involved = {who for found in around for who in islice(found, CROWD.stop)} | set(rows["person"][given].tolist())
-    settled = looks.of(involved - opened)
+    settled, decisions = (
+        directory.looks_of(involved - opened),
+        groups.decisions(db, involved | set(rows["person"].tolist())),
+    )
     said = {who: facts for who, facts in decisions.items() if facts}
     known = Known(
         decided=said.keys(),
@@ -86,19 +95,28 @@ def _read(db: Db) -> _Question:
         lookalikes=questions.twins(db) | _seen_with_double(db, model, settled, near, sizes),
         settled=settled,
     )
-    return _Question(model, face_ids, rows, decisions, faces, known)
+    return _Question(model, face_ids, rows, decisions, faces, known, list(directory.made))
 
 
 def _places(ids: Ints, wanted: frozenset[int]) -> set[int]:
     return set(np.flatnonzero(np.isin(ids, list(wanted))).tolist())
 
 
-def _matches(db: Db, model: Model, face_ids: list[int], gallery: Gallery) -> dict[int, dict[int, float]]:
-    if not len(gallery.means):
-        return {}
-    vectors = groups.vectors_of(db, np.array(face_ids, np.int64), model.dimensions)
-    found = zip(face_ids, gallery.matches(vectors, NEAR_PEOPLE), strict=True)
-    return {one: dict(islice(people.items(), CROWD.stop)) for one, people in found}
+def _matches(db: Db, model: Model, face_ids: list[int], directory: Directory) -> list[dict[int, float]]:
+    if not len(directory):
+        return []
+    vectors = groups.vectors_of(db, np.sort(face_ids), model.dimensions)
+    return [dict(islice(people.items(), CROWD.stop)) for people in directory.matches(vectors, NEAR_PEOPLE)]
+
+
+def _loose_faces_like(db: Db, model: Model, owed: list[int], near: Looks) -> list[int]:
+    """Those that resemble an owed face, or someone near one."""
+    loose = np.setdiff1d(np.array(groups.loose_faces(db, LOOSE_FACES), np.int64), owed).astype(np.int64)
+    if not len(loose) or len(owed) > LOOSE_FACES:  # beside so many, they add little work
+        return loose.tolist()
+    these, those = (groups.vectors_of(db, ids, model.dimensions) for ids in (loose, np.sort(owed)))
+    scores, _ = nearest(np.concatenate([those, Gallery(near).vectors]), these, 1)
+    return loose[scores[:, 0] >= model.limits.lowest].tolist()
 
 
 def _to_reopen(db: Db, near: set[int], sizes: dict[int, int], budget: int) -> set[int]:
@@ -133,13 +151,18 @@ def _save(db: Db, question: _Question, grouping: Grouping) -> None:
     )
     ties = {int(rows["id"][row]): (ids.get(a, a), ids.get(b, b)) for row, (a, b) in grouping.ties.items() if keep[row]}
     groups.ask(db, rows["id"][keep].tolist(), ties)
+    likenesses.drop(db, question.outdated)
     groups.mark_grouped(db, question.face_ids)
     groups.owe(db, rows["id"][spoilt].tolist())
 
 
 def _overtaken(db: Db, question: _Question, grouping: Grouping) -> Flags:
     """The faces whose result rests on something that was edited meanwhile. They wait for the next pass."""
-    before, now, decisions = question.rows, groups.faces_with_mates(db, question.face_ids), groups.decisions(db)
+    before, now, decisions = (
+        question.rows,
+        groups.faces_with_mates(db, question.face_ids),
+        groups.decisions(db, question.decisions),
+    )
     _, old, new = np.intersect1d(before["id"], now["id"], assume_unique=True, return_indices=True)
     same = before[old] == now[new]
     was, became = np.delete(before, old[same]), np.delete(now, new[same])

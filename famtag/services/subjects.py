@@ -107,8 +107,9 @@ def study(
 def _stored(
     sources: list[InLibrary], lib: "Library", workers: Workers, model: KinModel, progress: Progress
 ) -> dict[Source, Subject | FamtagError]:
-    from famtag.services.profiles import read_traits, stored_profiles, told, update_profiles
+    from famtag.services.profiles import read_traits, stored_profiles, update_profiles
     from famtag.services.resolve import person_key
+    from famtag.services.told import told
     from famtag.store.people import link_of
     from famtag.store.traits import read_faces
 

@@ -9,3 +9,8 @@ def counted(number: int, one: str, many: str | None = None) -> str:
 def percent(chance: float | None) -> str:
     """Faces never make anything certain, or impossible."""
     return "" if chance is None else ">99%" if chance > 0.99 else "<1%" if chance < 0.01 else f"{chance:.0%}"
+
+
+def with_name(person: str, name: str | None) -> str:
+    """Such as "Anna (p7)", or "p7" for someone with no name."""
+    return f"{name} ({person})" if name else person

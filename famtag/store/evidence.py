@@ -16,6 +16,7 @@ from famtag.store.tables import (
     photo_date,
     rejected_relation,
     rejection,
+    tally,
 )
 
 
@@ -74,4 +75,5 @@ def person_is_listed() -> ColumnElement[bool]:
 def person_is_empty() -> ColumnElement[bool]:
     """For a query on `person`: nothing to keep. Who they are not matters while they have ignored faces."""
     may_return = exists().where(ignored.c.person_id == person.c.id)
-    return and_(~person_is_listed(), ~and_(may_return, person_is_decided()))
+    faceless = person.c.id.in_(select(tally.c.person_id).where(tally.c.faces == 0))  # spares a look at everybody
+    return and_(faceless, ~person_is_listed(), ~and_(may_return, person_is_decided()))

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
+from itertools import islice
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -14,12 +15,12 @@ from famtag.store.evidence import period, person_is_decided, person_is_empty
 from famtag.store.library import Db, get_setting, set_setting
 from famtag.store.paths import is_online
 from famtag.store.people import each
+from famtag.store.repeats import is_repeat
 from famtag.store.tables import (
     embedding,
     face,
     ignored,
     label,
-    likeness,
     open_face,
     person,
     rejection,
@@ -31,6 +32,7 @@ from famtag.store.vectors import from_blobs
 Rows: TypeAlias = NDArray[np.void]  # of FACE_ROW
 
 PAGE = 20_000
+RECENT_FACES = 30_000
 FACE_ROW = np.dtype(
     [
         ("id", np.int64),
@@ -60,6 +62,10 @@ class Decisions:
 
 def is_owed(db: Db) -> bool:
     return bool(db.scalar(select(exists().select_from(ungrouped))) or get_setting(db, "likenesses_owed"))
+
+
+def count_owed(db: Db) -> int:
+    return db.execute(select(func.count()).select_from(ungrouped)).scalar_one()
 
 
 def owed_faces(db: Db) -> list[int]:
@@ -135,12 +141,14 @@ def vectors_of(db: Db, face_ids: NDArray[np.int64], dimensions: int) -> NDArray[
 def loose_faces(db: Db, limit: int) -> list[int]:
     """The latest faces that are nobody's."""
     taken = exists().where(label.c.face_id == face.c.id) | exists().where(ignored.c.face_id == face.c.id)
-    return list(db.scalars(select(face.c.id).where(~taken).order_by(face.c.id.desc()).limit(limit)))
+    recent = face.c.id > select(func.max(face.alias().c.id)).scalar_subquery() - RECENT_FACES
+    return list(db.scalars(select(face.c.id).where(recent, ~taken).order_by(face.c.id.desc()).limit(limit)))
 
 
-def links(db: Db) -> dict[int, int]:
-    """The person of every face that has one."""
-    return {row[0]: row[1] for row in db.execute(select(label.c.face_id, label.c.person_id))}
+def links(db: Db) -> NDArray[np.void]:
+    """Every `face` that has a `person`."""
+    rows = db.execute(select(label.c.face_id, label.c.person_id))
+    return np.fromiter(map(tuple, rows), [("face", np.int64), ("person", np.int64)])
 
 
 def faces_of_people(db: Db, person_ids: Iterable[int]) -> list[int]:
@@ -148,8 +156,9 @@ def faces_of_people(db: Db, person_ids: Iterable[int]) -> list[int]:
 
 
 def faces_by_person(db: Db, person_ids: Iterable[int]) -> dict[int, NDArray[np.int64]]:
-    """Each one's faces, by rising id."""
-    query = select(label.c.person_id, func.group_concat(label.c.face_id)).where(label.c.person_id.in_(each(person_ids)))
+    """Each one's faces, by rising id. Repeats are left out."""
+    query = select(label.c.person_id, func.group_concat(label.c.face_id))
+    query = query.where(label.c.person_id.in_(each(person_ids)), ~is_repeat())
     return {
         who: np.sort(np.array(ids.split(","), np.int64)) for who, ids in db.execute(query.group_by(label.c.person_id))
     }
@@ -158,9 +167,20 @@ def faces_by_person(db: Db, person_ids: Iterable[int]) -> dict[int, NDArray[np.i
 # People
 
 
-def sizes(db: Db) -> dict[int, int]:
-    """How many faces each person has, if any."""
-    return {row[0]: row[1] for row in db.execute(select(tally.c.person_id, tally.c.faces).where(tally.c.faces > 0))}
+def sizes(db: Db, person_ids: Iterable[int]) -> dict[int, int]:
+    """How many faces each of these people has."""
+    query = select(tally.c.person_id, tally.c.faces).where(tally.c.person_id.in_(each(person_ids)))
+    return {row[0]: row[1] for row in db.execute(query)}
+
+
+def company(db: Db, person_id: int, count: int) -> list[list[int]]:
+    """Who is in each of so many photos of this person, taken from all over the library."""
+    some = select(label.c.face_id).where(label.c.person_id == person_id)
+    some = some.order_by(label.c.face_id * 2654435761 % 2**32).limit(count)
+    photos = db.scalars(select(face.c.photo_id).where(face.c.id.in_(some))).all()
+    query = select(func.group_concat(label.c.person_id)).select_from(face.join(label))
+    rows = db.scalars(query.where(face.c.photo_id.in_(each(photos))).group_by(face.c.photo_id))
+    return [[int(who) for who in row.split(",")] for row in rows]
 
 
 def owed_sizes(db: Db) -> dict[int, int]:
@@ -175,22 +195,23 @@ def with_faces_away(db: Db, person_ids: Iterable[int]) -> set[int]:
     return set(db.scalars(query.where(~is_online(face.c.photo_id))))
 
 
-def decisions(db: Db) -> dict[int, Decisions | None]:
-    """Every person, with None for those of whom the user has said nothing."""
-    rejected = defaultdict(set)
-    for row in db.execute(select(rejection)):
+def decisions(db: Db, person_ids: Iterable[int]) -> dict[int, Decisions | None]:
+    """Each of these people, with None for those of whom the user has said nothing."""
+    rejected, these = defaultdict(set), each(person_ids)
+    for row in db.execute(select(rejection).where(rejection.c.person_id.in_(these))):
         rejected[row.person_id].add(row.face_id)
     query = select(person.c.id, person_is_decided(), _ordinal(person.c.born_earliest), _ordinal(person.c.died_latest))
     return {
         person_id: Decisions((born, died or np.inf), frozenset(rejected[person_id])) if decided else None
-        for person_id, decided, born, died in db.execute(query)
+        for person_id, decided, born, died in db.execute(query.where(person.c.id.in_(these)))
     }
 
 
 def suggest(db: Db, people: Mapping[int, int]) -> None:
     """Give these faces to these people, or with 0 to nobody."""
     db.execute(delete(label).where(label.c.face_id.in_(each(people)), label.c.source == "suggested"))
-    if rows := [{"face_id": face_id, "person_id": who} for face_id, who in people.items() if who]:
+    labels = ({"face_id": face_id, "person_id": who} for face_id, who in people.items() if who)
+    while rows := list(islice(labels, PAGE)):
         db.execute(insert(label).values(source="suggested"), rows)
     db.execute(delete(person).where(person_is_empty()))
 
@@ -198,7 +219,7 @@ def suggest(db: Db, people: Mapping[int, int]) -> None:
 def ask(db: Db, face_ids: Iterable[int], ties: Mapping[int, tuple[int, int]]) -> None:
     """Replace the "A or B?" questions about these faces."""
     db.execute(delete(open_face).where(open_face.c.face_id.in_(each(face_ids))))
-    there = set(db.scalars(select(person.c.id))) if ties else set()
+    there = sizes(db, {who for two in ties.values() for who in two}).keys()
     if rows := [{"face_id": one, "a": min(two), "b": max(two)} for one, two in ties.items() if there >= set(two)]:
         db.execute(insert(open_face), rows)
 
@@ -206,26 +227,3 @@ def ask(db: Db, face_ids: Iterable[int], ties: Mapping[int, tuple[int, int]]) ->
 def faces_asked_about(db: Db, person_ids: Collection[int]) -> list[int]:
     about = or_(open_face.c.a.in_(each(person_ids)), open_face.c.b.in_(each(person_ids)))
     return list(db.scalars(select(open_face.c.face_id).where(about)))
-
-
-# Likenesses
-
-
-def memberships(db: Db) -> list[tuple[int, int, int, int]]:
-    """For each person with a face: their id, how many faces, and the sums of all and of the confirmed face ids."""
-    confirmed = func.sum(label.c.face_id * (label.c.source != "suggested"))
-    query = select(label.c.person_id, func.count(), func.sum(label.c.face_id), confirmed)
-    return [(who, faces, ids, sure) for who, faces, ids, sure in db.execute(query.group_by(label.c.person_id))]
-
-
-def likenesses(db: Db) -> dict[int, tuple[str, bytes]]:
-    return {row.person_id: (row.stamp, row.looks) for row in db.execute(select(likeness))}
-
-
-def save_likenesses(db: Db, fresh: Mapping[int, tuple[str, bytes]]) -> None:
-    """Those of people who have gone meanwhile are dropped."""
-    db.execute(delete(likeness).where(~exists().where(label.c.person_id == likeness.c.person_id)))
-    there = sizes(db)
-    if rows := [{"person_id": who, "stamp": s, "looks": looks} for who, (s, looks) in fresh.items() if who in there]:
-        db.execute(insert(likeness).prefix_with("OR REPLACE"), rows)
-    set_setting(db, "likenesses_owed", "")

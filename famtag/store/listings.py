@@ -28,6 +28,8 @@ from famtag.store.tables import (
 
 Rows = Sequence[Any]  # each with its query's columns as attributes
 
+PORTRAITS_COMPARED = 100
+
 
 @dataclass(frozen=True)
 class Totals:
@@ -163,8 +165,9 @@ def crops(db: Db, face_ids: Sequence[int]) -> dict[int, bytes]:
 
 
 def portraits(db: Db, person_ids: Sequence[int]) -> dict[int, int]:
-    """The face that stands for each person who has one: their cover, or else their best."""
-    theirs = select(face.c.id).select_from(face.join(label)).where(label.c.person_id == person.c.id)
+    """The face that stands for each person who has one: their cover, or else a good one, confirmed if possible."""
+    some = select(label.c.face_id).where(label.c.person_id == person.c.id).order_by(label.c.source.desc())
+    theirs = select(face.c.id).where(face.c.id.in_(some.limit(PORTRAITS_COMPARED).correlate(person)))
     best = theirs.order_by(face.c.quality.desc(), face.c.pixels.desc()).limit(1).scalar_subquery()
     query = select(person.c.id, func.coalesce(person.c.cover_id, best)).where(person.c.id.in_(each(person_ids)))
     return {person_id: face_id for person_id, face_id in db.execute(query) if face_id}

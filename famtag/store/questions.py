@@ -16,12 +16,12 @@ def replace_merges(db: Db, person_ids: Iterable[int], merges: Mapping[tuple[int,
     """Replace the suggestions about these people. The first of a pair is the one with fewer faces."""
     these = each(person_ids)
     db.execute(delete(merge_suggestion).where(merge_suggestion.c.a.in_(these) | merge_suggestion.c.b.in_(these)))
-    there = set(db.scalars(select(person.c.id)))
+    there = set(db.scalars(select(person.c.id).where(person.c.id.in_(each({who for pair in merges for who in pair})))))
     if rows := [{"a": a, "b": b, "probability": p} for (a, b), p in merges.items() if a in there and b in there]:
         db.execute(insert(merge_suggestion), rows)
 
 
-def merges(db: Db, person_id: int | None = None) -> list[tuple[int, int, float]]:
+def merges(db: Db, person_id: int | None = None, *, limit: int | None = None) -> list[tuple[int, int, float]]:
     """All or one person's, likeliest first. What rules a merge out is checked here, so that an edit counts at once."""
     a, b = merge_suggestion.c.a, merge_suggestion.c.b
     ruled_out = or_(
@@ -36,13 +36,16 @@ def merges(db: Db, person_id: int | None = None) -> list[tuple[int, int, float]]
     query = select(a, b, merge_suggestion.c.probability).where(~ruled_out)
     if person_id:
         query = query.where((a == person_id) | (b == person_id))
-    return [tuple(row) for row in db.execute(query.order_by(merge_suggestion.c.probability.desc(), a, b))]
+    return [tuple(row) for row in db.execute(query.order_by(merge_suggestion.c.probability.desc(), a, b).limit(limit))]
 
 
-def open_faces(db: Db) -> list[tuple[int, int, int]]:
+def open_faces(db: Db, *, limit: int | None = None) -> list[tuple[int, int, int]]:
     """Each face with the two people that it fits."""
     return [
-        tuple(row) for row in db.execute(select(open_face).order_by(open_face.c.a, open_face.c.b, open_face.c.face_id))
+        tuple(row)
+        for row in db.execute(
+            select(open_face).order_by(open_face.c.a, open_face.c.b, open_face.c.face_id).limit(limit)
+        )
     ]
 
 

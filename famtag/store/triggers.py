@@ -6,8 +6,10 @@ from sqlalchemy import Connection
 def _count(row: str, sign: str) -> str:
     """Add a label to its person's tally, or take it away."""
     # CROSS JOIN fixes the order: start from the photo's few faces, never from the person's many.
+    is_slight = f"{row}.source = 'suggested'" if sign == "+" else "0"
     return f"""
         UPDATE tally SET
+            drift = drift + iif({is_slight}, 1, faces + 1),
             faces = faces {sign} 1,
             suggested = suggested {sign} ({row}.source = 'suggested'),
             photos = photos {sign} NOT EXISTS (
@@ -18,9 +20,16 @@ def _count(row: str, sign: str) -> str:
         WHERE person_id = {row}.person_id;"""
 
 
-_DROP_PROFILE_OF_FACE = (
-    "DELETE FROM profile WHERE person_id = (SELECT person_id FROM label WHERE face_id = new.face_id);"
-)
+def _unsettle(row: str) -> str:
+    """Everybody in the photo is due a new likeness and new clues."""
+    return f"""UPDATE tally SET drift = drift + faces + 1 WHERE person_id IN (
+        SELECT person_id FROM face CROSS JOIN label ON face_id = id WHERE photo_id = {row}.photo_id);"""
+
+
+_DROP_PROFILE_OF_FACE = """
+    DELETE FROM profile WHERE person_id = (SELECT person_id FROM label WHERE face_id = new.face_id);
+    UPDATE tally SET drift = drift + faces + 1 WHERE person_id = (SELECT person_id FROM label WHERE face_id = new.face_id);"""
+_SAME_LINK = "old.person_id = new.person_id AND old.face_id = new.face_id"
 
 # Counts the changes to who is in which photo, and when: proposals that were made at another count are out of date.
 _NEXT_SIGHTINGS = """BEGIN
@@ -36,11 +45,16 @@ TRIGGERS = {
     "label_removed": f"""AFTER DELETE ON label BEGIN
         {_count("old", "-")}
         DELETE FROM profile WHERE person_id = old.person_id; END""",
-    "label_changed": f"""AFTER UPDATE ON label BEGIN
+    "label_changed": f"""AFTER UPDATE ON label WHEN NOT ({_SAME_LINK}) BEGIN
         {_count("old", "-")}
         {_count("new", "+")}
         DELETE FROM profile WHERE person_id IN (old.person_id, new.person_id)
             AND old.person_id != new.person_id; END""",
+    "label_confirmed": f"""AFTER UPDATE ON label WHEN {_SAME_LINK} BEGIN
+        UPDATE tally SET suggested = suggested + (new.source = 'suggested') - (old.source = 'suggested')
+        WHERE person_id = new.person_id; END""",
+    "likeness_removed": """AFTER DELETE ON likeness BEGIN
+        UPDATE tally SET likened = NULL WHERE person_id = old.person_id; END""",
     "crop_changed": f"""AFTER UPDATE ON crop WHEN old.webp != new.webp BEGIN
         DELETE FROM trait WHERE face_id = new.face_id;
         {_DROP_PROFILE_OF_FACE} END""",
@@ -50,6 +64,11 @@ TRIGGERS = {
         f"{table}_{event.lower()}_counted": f"AFTER {event} ON {table} {_NEXT_SIGHTINGS}"
         for table in ("profile", "photo_date", "collage")
         for event in ("INSERT", "UPDATE", "DELETE")
+    },
+    **{
+        f"{table}_{event.lower()}_noted": f"AFTER {event} ON {table} BEGIN {_unsettle(row)} END"
+        for table in ("photo_date", "collage")
+        for event, row in (("INSERT", "new"), ("UPDATE", "new"), ("DELETE", "old"))
     },
 }
 

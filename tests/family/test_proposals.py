@@ -67,7 +67,7 @@ def test_ids_stay_the_same_through_new_photos_and_new_runs(bergs):
 
 
 def test_a_scan_with_nothing_new_measures_nothing(bergs, monkeypatch):
-    monkeypatch.setattr(proposing, "_measured", None)
+    monkeypatch.setattr("famtag.services.measuring.measure_library", None)
     assert bergs.scan().proposals == relations()[:5]
 
 

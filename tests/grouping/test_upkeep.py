@@ -12,7 +12,7 @@ import pytest
 
 from famtag.grouping import index
 from famtag.grouping.thresholds import THRESHOLDS
-from famtag.services import likenesses, sorting
+from famtag.services import directory, sorting
 from famtag.services.face_edits import ignore, name
 from famtag.services.grouping import regroup
 from famtag.services.listings import faces, people
@@ -106,7 +106,7 @@ def test_a_damaged_likeness_is_made_again(studio, library, monkeypatch):
 
 
 @pytest.mark.parametrize(
-    ("module", "step"), [(sorting, "group_faces"), (sorting.groups, "ask"), (likenesses, "likely_merges")]
+    ("module", "step"), [(sorting, "group_faces"), (sorting.groups, "ask"), (directory, "likely_merges")]
 )
 def test_an_interrupted_grouping_is_finished_by_the_next_scan(studio, famtag_cli, monkeypatch, module, step):
     young = studio.sitter()

@@ -4,6 +4,7 @@ from sqlalchemy import (
     Boolean,
     Column,
     Float,
+    ForeignKey,
     Index,
     Integer,
     LargeBinary,
@@ -25,6 +26,9 @@ embedding = table(
 stale = table("derived", "stale", of("photo", key=True))  # to be analysed again
 ungrouped = table("derived", "ungrouped", of("face", key=True))  # grouping has yet to look at these
 
+# A face that only repeats another: in a RAW file's JPEG, an edited copy or a burst.
+repeat = table("derived", "repeat", of("face", key=True), of("face", "original_id", index=True))
+
 tally = table(
     "derived",
     "tally",  # kept by triggers, so that listing people never counts a million faces
@@ -32,6 +36,10 @@ tally = table(
     Column("faces", Integer, nullable=False, server_default="0"),
     Column("suggested", Integer, nullable=False, server_default="0"),
     Column("photos", Integer, nullable=False, server_default="0"),
+    # Grows by one with a suggested face, and by all their faces with any other change of them or of their dates.
+    Column("drift", Integer, nullable=False, server_default="0"),
+    Column("likened", Integer),  # the drift at which their likeness was made
+    Column("measured", Integer),  # and at which their clues were
 )
 
 likeness = table(
@@ -40,6 +48,13 @@ likeness = table(
     of("person", key=True),
     Column("stamp", Text, nullable=False),
     Column("looks", LargeBinary, nullable=False),
+)
+
+directory = table(
+    "derived",
+    "directory",  # a likeness in the compact form in which everybody is searched
+    Column("person_id", Integer, ForeignKey("likeness.person_id", ondelete="CASCADE"), primary_key=True),
+    Column("entries", LargeBinary, nullable=False),
 )
 
 open_face = table(
@@ -55,7 +70,7 @@ merge_suggestion = table(
     "merge_suggestion",
     of("person", "a", key=True),
     of("person", "b", key=True, index=True),
-    Column("probability", Float, nullable=False),
+    Column("probability", Float, nullable=False, index=True),
 )
 
 trait = table(
@@ -81,7 +96,7 @@ claim = table(
     "derived",
     "claim",
     Column("a", Integer, nullable=False),
-    Column("b", Integer, nullable=False),
+    Column("b", Integer, nullable=False, index=True),
     Column("kind", Text, nullable=False),
     Index("ix_claim_pair", "a", "b", "kind", unique=True),
     ids=True,
@@ -91,7 +106,7 @@ proposal = table(
     "derived",
     "proposal",
     of("claim", key=True),
-    Column("probability", Float, nullable=False),
+    Column("probability", Float, nullable=False, index=True),
     Column("direction_open", Boolean, nullable=False),
     Column("evidence", Text, nullable=False),  # a sentence on each line
 )

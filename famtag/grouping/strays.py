@@ -1,0 +1,61 @@
+"""The odd faces of much photographed people: those that fit nobody at first, and would each become a person."""
+
+from collections import Counter
+from collections.abc import Callable
+from functools import cache
+
+import numpy as np
+
+from famtag.grouping.faces import Faces, Known
+from famtag.grouping.index import Ints, nearest
+from famtag.grouping.looks import CROWD, Gallery, crowd_of, members
+from famtag.grouping.thresholds import Thresholds
+from famtag.grouping.weak_faces import CLEAR, let_off
+
+REGULAR = 20  # faces, from which someone is looked for among the strays
+SAMPLED_PHOTOS = 64  # of a person, to tell whom they are usually with
+
+
+def gather_strays(faces: Faces, person: Ints, known: Known, gallery: Gallery, limits: Thresholds) -> None:
+    """Give them to the regular whom they clearly fit best. `person` is changed in place, and no look is.
+
+    Among many thousands of faces some always match by chance, so a stray is weighed against the regulars alone. Less
+    is asked of it where its photo shows that regular's usual company, but not the regular.
+    """
+    regulars = np.flatnonzero(gallery.whole.weights >= REGULAR)
+    rows = np.flatnonzero((person < 0) & np.isin(person, gallery.whole.person[gallery.whole.weights == 1]))
+    if not len(regulars) or not len(rows):
+        return
+    scores, found = nearest(gallery.means[regulars], faces.vectors[rows], CROWD.stop)
+    needed = np.maximum(limits.least, crowd_of(scores) + limits.lead)
+    in_photo = {photo: person[own].tolist() for photo, own in members(faces.photo)}
+    company = _company(faces, person, in_photo, known)
+    for at in np.argsort(-scores[:, 0], kind="stable").tolist():
+        row, present = rows[at], in_photo[int(faces.photo[rows[at]])]
+        mates = [company(mate) for mate in present if mate and mate != person[row]]
+        offers = [
+            (score + let_off(sum(shares.get(who, 0) for shares in mates), limits), who)
+            for score, who in zip(scores[at].tolist(), gallery.whole.person[regulars[found[at]]].tolist(), strict=True)
+            if score > 0 and who not in present and not known.bars(who, faces, rows[at : at + 1])[0]
+        ]
+        (score, who), (next_best, _), *_ = sorted([*offers, (0, 0), (0, 0)], reverse=True)
+        if score >= max(needed[at], next_best + CLEAR):
+            person[row] = who
+            present.append(who)
+
+
+def _company(
+    faces: Faces, person: Ints, in_photo: dict[int, list[int]], known: Known
+) -> Callable[[int], dict[int, float]]:
+    """For a person: the share of their photos that shows each other person."""
+    faces_of, settled = dict(members(person)), known.settled_people
+
+    @cache
+    def shares(who: int) -> dict[int, float]:
+        photos = faces.photo[faces_of[who]]
+        sample = [in_photo[photo] for photo in photos[:: 1 + len(photos) // SAMPLED_PHOTOS].tolist()]
+        if who in settled:
+            sample += known.company(who, SAMPLED_PHOTOS)
+        return {other: count / len(sample) for other, count in Counter(one for seen in sample for one in seen).items()}
+
+    return shares
