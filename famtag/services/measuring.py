@@ -11,7 +11,7 @@ from famtag.kinship.model import KinModel, load_kin_model
 from famtag.progress import Progress
 from famtag.services.profiles import read_traits, stored_profiles
 from famtag.services.told import told
-from famtag.store import likenesses, proposals
+from famtag.store import likenesses, proposals, repeats
 from famtag.store.library import Db, Library, get_setting
 from famtag.vision.results import Floats
 from famtag.vision.workers import Workers
@@ -46,6 +46,7 @@ def measure_library(lib: Library, workers: Workers, progress: Progress, *, anew:
             return replace(result, clues=earlier.clues)
         rows = proposals.sightings(db, asking if earlier else None)
         rows = rows[np.isin(rows["person"], ids)]
+        rows["photo"] = repeats.moments(db, rows["photo"])
         rows = rows[np.sort(np.unique(rows["photo"] << 32 | rows["person"], return_index=True)[1])]
         female = told(db, people)[:, 0]
 

@@ -9,10 +9,12 @@ from famtag.grouping.faces import Faces, Flags, Known
 from famtag.grouping.index import Ints, nearest
 from famtag.grouping.lookalikes import TOGETHER_SHARE, alike_pairs
 from famtag.grouping.looks import CROWD, Gallery, Looks
-from famtag.grouping.people import Grouping, group_faces
+from famtag.grouping.people import Grouping
+from famtag.grouping.repeats import BURST_SECONDS, find_originals, group_originals
 from famtag.services.directory import Directory
 from famtag.services.likenesses import Model, days
-from famtag.store import groups, likenesses, questions
+from famtag.services.repeats import exposures_among, save_originals
+from famtag.store import groups, likenesses, questions, repeats
 from famtag.store.library import Db, Library
 from famtag.store.people import add_person
 
@@ -42,10 +44,15 @@ def sort_owed_faces(lib: Library) -> None:
 
     with lib.read() as db:
         question = _read(db)
-    grouping = group_faces(question.faces, replace(question.known, company=company), question.model.limits)
+        timed = exposures_among(db, question.rows["id"])
+    original = find_originals(question.faces, timed, question.model.limits)
+    grouping = group_originals(
+        question.faces, original, replace(question.known, company=company), question.model.limits
+    )
     with lib.write() as db:
         if Model.of(db) == question.model:
             _save(db, question, grouping)
+            save_originals(db, question.rows["id"], original)
 
 
 def _read(db: Db) -> _Question:
@@ -60,7 +67,7 @@ def _read(db: Db) -> _Question:
     reopened = _to_reopen(db, near, sizes, REOPENED_FACES + REOPENED_PER_NEW * len(owed))
     opened |= reopened
     loose = _loose_faces_like(db, model, owed, near_looks)
-    newcomers = [*owed, *loose]
+    newcomers = [*owed, *loose, *repeats.taken_with(db, owed, BURST_SECONDS)]
     face_ids = list({*newcomers, *groups.faces_of_people(db, opened), *groups.faces_asked_about(db, opened)})
 
     rows = groups.faces_with_mates(db, face_ids)

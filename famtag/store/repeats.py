@@ -5,13 +5,13 @@ from datetime import datetime
 
 import numpy as np
 from numpy.typing import NDArray
-from sqlalchemy import ColumnElement, and_, delete, exists, func, select
+from sqlalchemy import ColumnElement, and_, delete, exists, func, select, update
 from sqlalchemy.dialects.sqlite import insert
 
 from famtag.store.library import Db
 from famtag.store.people import each
 from famtag.store.photos import SIDES
-from famtag.store.tables import face, label, likeness, photo, profile, repeat
+from famtag.store.tables import face, label, photo, profile, repeat, tally
 
 EXPOSURE = np.dtype([("id", "i8"), ("seconds", "f8"), ("box", "f4", 4)])
 FIRST_DIGITAL_CAMERAS = datetime(1995, 1, 1)
@@ -50,9 +50,13 @@ def save_repeats(db: Db, compared: Iterable[int], originals: Mapping[int, int]) 
     db.execute(delete(repeat).where(repeat.c.face_id.in_(changed)))
     if new:
         db.execute(insert(repeat), [{"face_id": one, "original_id": of} for one, of in new.items()])
+        # Repeats that were not compared go with their original, if that has given way to a better copy.
+        better = repeat.alias()
+        theirs = select(better.c.original_id).where(better.c.face_id == repeat.c.original_id).scalar_subquery()
+        db.execute(update(repeat).where(repeat.c.original_id.in_(each(new))).values(original_id=theirs))
     owners = select(label.c.person_id).where(label.c.face_id.in_(changed))
-    for pooled in (profile, likeness):
-        db.execute(delete(pooled).where(pooled.c.person_id.in_(owners)))
+    db.execute(delete(profile).where(profile.c.person_id.in_(owners)))
+    db.execute(update(tally).where(tally.c.person_id.in_(owners)).values(drift=tally.c.drift + tally.c.faces + 1))
 
 
 def is_repeat() -> ColumnElement[bool]:

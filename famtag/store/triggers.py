@@ -39,6 +39,8 @@ TRIGGERS = {
     "person_added": "AFTER INSERT ON person BEGIN INSERT INTO tally (person_id) VALUES (new.id); END",
     # A cascade would come too late: counting a label needs its face.
     "face_removed": "BEFORE DELETE ON face BEGIN DELETE FROM label WHERE face_id = old.id; END",
+    "original_removed": """BEFORE DELETE ON face BEGIN
+        INSERT OR IGNORE INTO ungrouped SELECT face_id FROM repeat WHERE original_id = old.id; END""",
     "label_added": f"""AFTER INSERT ON label BEGIN
         {_count("new", "+")}
         DELETE FROM profile WHERE person_id = new.person_id; END""",

@@ -66,8 +66,8 @@ def test_a_face_that_a_later_analysis_misses_keeps_its_person_whole(studio):
 @pytest.fixture
 def grouped_sizes(monkeypatch):
     """How many faces each pass was given."""
-    sizes, real = [], sorting.group_faces
-    monkeypatch.setattr(sorting, "group_faces", lambda faces, *rest: sizes.append(len(faces)) or real(faces, *rest))
+    sizes, real = [], sorting.group_originals
+    monkeypatch.setattr(sorting, "group_originals", lambda faces, *rest: sizes.append(len(faces)) or real(faces, *rest))
     return sizes
 
 
@@ -106,7 +106,7 @@ def test_a_damaged_likeness_is_made_again(studio, library, monkeypatch):
 
 
 @pytest.mark.parametrize(
-    ("module", "step"), [(sorting, "group_faces"), (sorting.groups, "ask"), (directory, "likely_merges")]
+    ("module", "step"), [(sorting, "group_originals"), (sorting.groups, "ask"), (directory, "likely_merges")]
 )
 def test_an_interrupted_grouping_is_finished_by_the_next_scan(studio, famtag_cli, monkeypatch, module, step):
     young = studio.sitter()
@@ -129,16 +129,16 @@ def test_edits_made_while_grouping_runs_are_kept_and_followed(studio, monkeypatc
     old = [studio.shoot(sitter) for sitter in (ann, bert, cleo)]
     studio.scan()
     new = [studio.shoot(sitter) for sitter in (ann, bert, cleo)]
-    real = sorting.group_faces
+    real = sorting.group_originals
 
     def edit_meanwhile(*given):
-        monkeypatch.setattr(sorting, "group_faces", real)
+        monkeypatch.setattr(sorting, "group_originals", real)
         name(studio.face(old[0]).id, "Ann")
         merge(studio.face(old[1]).person, "Ann")
         ignore(studio.face(new[2]).id)
         return real(*given)
 
-    monkeypatch.setattr(sorting, "group_faces", edit_meanwhile)
+    monkeypatch.setattr(sorting, "group_originals", edit_meanwhile)
     studio.scan()
     assert [studio.face(shot).name for shot in (*old[:2], *new[:2])] == ["Ann"] * 4
     assert [face.photo for face in faces(only="ignored")] == [str(new[2])]
