@@ -30,18 +30,21 @@ def gather_strays(faces: Faces, person: Ints, known: Known, gallery: Gallery, li
     needed = np.maximum(limits.least, crowd_of(scores) + limits.lead)
     in_photo = {photo: person[own].tolist() for photo, own in members(faces.photo)}
     company = _company(faces, person, in_photo, known)
-    for at in np.argsort(-scores[:, 0], kind="stable").tolist():
-        row, present = rows[at], in_photo[int(faces.photo[rows[at]])]
-        mates = [company(mate) for mate in present if mate and mate != person[row]]
+    seated: set[tuple[int, int]] = set()
+    hopeful = np.flatnonzero(scores[:, 0] >= needed - let_off(np.inf, limits))
+    for at in hopeful[np.argsort(-scores[hopeful, 0], kind="stable")].tolist():
+        row, photo = rows[at], int(faces.photo[rows[at]])
+        mates = [company(mate) for mate in in_photo[photo] if mate and mate != person[row]]
         offers = [
             (score + let_off(sum(shares.get(who, 0) for shares in mates), limits), who)
             for score, who in zip(scores[at].tolist(), gallery.whole.person[regulars[found[at]]].tolist(), strict=True)
-            if score > 0 and who not in present and not known.bars(who, faces, rows[at : at + 1])[0]
+            if score > 0 and who not in in_photo[photo] and (photo, who) not in seated
+            if not known.bars(who, faces, rows[at : at + 1])[0]
         ]
         (score, who), (next_best, _), *_ = sorted([*offers, (0, 0), (0, 0)], reverse=True)
         if score >= max(needed[at], next_best + CLEAR):
             person[row] = who
-            present.append(who)
+            seated.add((photo, who))
 
 
 def _company(

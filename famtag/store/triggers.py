@@ -28,7 +28,8 @@ def _unsettle(row: str) -> str:
 
 _DROP_PROFILE_OF_FACE = """
     DELETE FROM profile WHERE person_id = (SELECT person_id FROM label WHERE face_id = new.face_id);
-    UPDATE tally SET drift = drift + faces + 1 WHERE person_id = (SELECT person_id FROM label WHERE face_id = new.face_id);"""
+    UPDATE tally SET drift = drift + faces + 1
+    WHERE person_id = (SELECT person_id FROM label WHERE face_id = new.face_id);"""
 _SAME_LINK = "old.person_id = new.person_id AND old.face_id = new.face_id"
 
 # Counts the changes to who is in which photo, and when: proposals that were made at another count are out of date.
