@@ -93,7 +93,7 @@ def open_image(path: Path, file: BinaryIO) -> Image.Image | None:
     if is_raw(path) and head[:4] in TIFF_HEADERS:
         return None
     try:
-        image = Image.open(file, formats=FORMATS)
+        image: Image.Image = Image.open(file, formats=FORMATS)
     except UnidentifiedImageError:
         if is_raw(path):
             return None

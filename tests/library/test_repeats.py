@@ -26,11 +26,11 @@ def proposed():
     return [(one.a, one.b, one.kind, round(one.probability, 2), one.evidence) for one in relations()]
 
 
-@pytest.mark.parametrize("kind", ["raw", "edited", "burst"])
-@pytest.mark.parametrize("settled_faces", [200, 0])
+@pytest.mark.parametrize(
+    ("kind", "settled_faces"), [("raw", 200), ("edited", 200), ("burst", 200), ("raw", 0), ("burst", 0)]
+)
 def test_repeats_join_their_people_and_add_no_evidence(album, monkeypatch, kind, settled_faces):
-    if kind != "edited":  # a copy without a time is not looked for among the faces of settled people
-        monkeypatch.setattr("famtag.services.sorting.SETTLED_FACES", settled_faces)
+    monkeypatch.setattr("famtag.services.sorting.SETTLED_FACES", settled_faces)
     album.add("a.jpg", *COUPLE, taken=at(0))
     album.add("other day.jpg", *COUPLE, taken="2020-07-01T10:00:00")
     album.scan()
