@@ -1,6 +1,5 @@
 import math
 
-import onnxruntime
 import pytest
 import torch
 from torch import nn
@@ -53,7 +52,7 @@ def test_every_runtime_computes_the_comparator_as_torch_does(ensemble):
     arrays, onnx = {name: values.numpy() for name, values in inputs.items()}, comparator.onnx()
     runs = [
         load_network(onnx, full_precision=True)(*arrays.values()),
-        onnxruntime.InferenceSession(onnx).run(None, arrays),
+        pytest.importorskip("onnxruntime").InferenceSession(onnx).run(None, arrays),
     ]
     for outputs in runs:
         for found, expected in zip(outputs, comparator(**inputs), strict=True):

@@ -2,7 +2,6 @@ import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
-import onnxruntime
 import pytest
 import torch
 from onnx import load as load_onnx
@@ -29,6 +28,7 @@ def patches(count):
 
 
 def test_every_runtime_gives_a_batch_what_single_runs_give(pack, crops, monkeypatch):
+    pytest.importorskip("onnxruntime")
     sides = [128] if pack.name == "arcface" else [64, 24, 48]
     cases = [(file.read_bytes(), side) for file, side in zip(detector_files(pack), sides, strict=True)]
     for onnx, side in [*cases, (embedder_onnx(pack), 112)]:
@@ -44,6 +44,7 @@ def test_every_runtime_gives_a_batch_what_single_runs_give(pack, crops, monkeypa
 
 
 def test_the_rewritten_arcface_files_compute_what_the_originals_do(shared, crops):
+    onnxruntime = pytest.importorskip("onnxruntime")
     folder, pack = shared / "test-models", PACKS["arcface"]
 
     def original(name, pixels, spread):
