@@ -50,3 +50,4 @@ from .services.verify import verify_pairs as verify_pairs
 from .services.xmp_export import export_xmp as export_xmp
 from .training.evaluation.evaluate import evaluate as evaluate
 from .training.methods.train import train as train
+from .web.server import review as review

@@ -170,11 +170,12 @@ def _faces(db: Db, which: Refs, *, or_people: bool = False) -> list[int]:
     given = one_or_more(which)
     if not given:
         raise FamtagError("No face was given.", hint="`famtag faces` lists their ids.")
-    faces: set[int] = set()
+    faces = set(people.links_of(db, [one for one in given if isinstance(one, int)]))  # spares a query for each
     for one in given:
-        faces.update(
-            people.faces_of(db, find_person(db, one)) if or_people and not is_face_id(one) else [find_face(db, one)]
-        )
+        if or_people and not is_face_id(one):
+            faces.update(people.faces_of(db, find_person(db, one)))
+        elif one not in faces:
+            faces.add(find_face(db, one))
     return sorted(faces)
 
 

@@ -1,6 +1,6 @@
 """The family tree, laid out for a terminal, a picture or a page."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from famtag.errors import FamtagError
@@ -10,6 +10,7 @@ from famtag.family.tree import Link, Tree
 from famtag.services.listings import Person, as_person
 from famtag.services.relations import Relation, as_relation, link_in, warn_if_outdated
 from famtag.services.resolve import Ref, describe, find_person
+from famtag.services.trees import tree_around
 from famtag.settings import PathLike
 from famtag.store import browsing, listings, proposals, relations
 from famtag.store.library import Db, open_library
@@ -42,7 +43,7 @@ class FamilyTree:
     relations: list[Relation]  # all among these people
     lines: list[Line]
     outline: list[str]  # the same as text
-    left_out: int  # people
+    left_out: int = 0  # people
 
 
 def tree(
@@ -62,7 +63,11 @@ def tree(
     with open_library(library) as lib, lib.read() as db:
         centre = None if who is None else find_person(db, who)
         warn_if_outdated(db)
-        drawn = laid_out(db, centre, least, limit)
+        links = [link_in(row) for row in (*relations.confirmed(db), *proposals.proposed(db, least=least))]
+        whole, ends = Tree(links), {one for link in links for one in link[:2]}
+        linked = whole.nearest([centre], len(ends)) if centre else browsing.most_photographed_first(db, ends)
+        shown = _nearest(whole, linked, limit)
+        drawn = replace(laid_out(db, shown, least), left_out=len(linked) - len(shown))
         crops = listings.crops(db, [one.portrait for one in drawn.people if one.portrait]) if svg else {}
     if svg:
         from famtag.services.tree_picture import save_svg
@@ -71,18 +76,17 @@ def tree(
     return drawn
 
 
-def laid_out(db: Db, centre: int | None, least: float, limit: int) -> FamilyTree:
-    confirmed = relations.confirmed(db)
-    rows = {link_in(row): row for row in (*confirmed, *proposals.proposed(db, least=least))}
-    whole = Tree(rows)
-    linked = [centre] if centre else browsing.most_photographed_first(db, {one for link in rows for one in link[:2]})
-    shown = _nearest(whole, linked, limit)
+def laid_out(db: Db, shown: list[int], least: float) -> FamilyTree:
+    """These people, with their confirmed links and the proposals of at least this probability."""
+    likely = [row for row in proposals.proposed_about(db, shown) if row.probability >= least]
+    likely.sort(key=lambda row: (-row.probability, row.id))
+    rows = {link_in(row): row for row in (*browsing.confirmed_about(db, shown), *likely)}
     people, portraits = {row.id: row for row in browsing.people_by_id(db, shown)}, listings.portraits(db, shown)
-    names = all_names(db)
+    theirs, names = Tree(rows), all_names(db)
     among = {link: as_relation(row, names) for link, row in rows.items() if link.a in people and link.b in people}
 
     # Parents who follow from a confirmed sibling link are drawn like the stated ones.
-    implied = Tree(map(link_in, confirmed)).settled(shown) - among.keys()
+    implied = tree_around(db).settled(shown) - among.keys()
     links = needed_links([*among, *sorted(link for link in implied if link.kind == "parent" and link.a in people)])
     layout = lay_out(shown, links)
     members = {
@@ -91,13 +95,12 @@ def laid_out(db: Db, centre: int | None, least: float, limit: int) -> FamilyTree
             portrait=portraits.get(one),
             x=round(x, 3),
             y=y,
-            more=sum(link.other(one) not in people for link in whole.links(one)),
+            more=sum(link.other(one) not in people for link in theirs.links(one)),
         )
         for one, (x, y) in sorted(layout.places.items(), key=lambda item: item[1][::-1])
     }
     text = outline(list(members), links, lambda one: _caption(one, members[one]), lambda link: _doubt(among.get(link)))
-    left_out = len(whole.nearest(linked, 2 * len(rows)) if centre else linked) - len(shown)
-    return FamilyTree([*members.values()], [*among.values()], [_line(s, among) for s in layout.strokes], text, left_out)
+    return FamilyTree([*members.values()], [*among.values()], [_line(s, among) for s in layout.strokes], text)
 
 
 def _nearest(whole: Tree, starts: list[int], limit: int) -> list[int]:

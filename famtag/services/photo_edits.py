@@ -16,6 +16,7 @@ from famtag.store import people, photos
 from famtag.store.journal import editing
 from famtag.store.library import Db, open_library
 from famtag.store.paths import files_of, readable_path
+from famtag.store.readings import turn_of
 from famtag.vision.results import Box
 
 SMALLEST_FACE_PX = 8
@@ -80,7 +81,8 @@ def add_face(
     area = (float(box[0]), float(box[1]), float(box[2]), float(box[3]))
     with open_library(library) as lib:
         with lib.read() as db:
-            path = _check_new_face(db, _photo(db, photo), area)
+            photo_id = _photo(db, photo)
+            path, turn = _check_new_face(db, photo_id, area), turn_of(db, photo_id)
         if person is not None:
             find_person(lib, person)  # before the wait for the models
         pack, model = pack_named(lib.pack or ""), lib.model
@@ -89,7 +91,7 @@ def add_face(
                 f"The weights of {pack.name} have changed since the last scan.", hint="Run `famtag scan`."
             )
         with Workers(pack, models_dir=models_dir, device=device) as workers:
-            found = workers.faces_at(path, [area])
+            found = workers.faces_at(path, [area], turn)
         with editing(lib) as edit:
             faces = photos.add_faces(edit.db, _photo(edit.db, photo), found, model, manual=True)
             person_id = None if person is None else give_faces(edit.db, faces, find_person(edit.db, person))

@@ -1,14 +1,16 @@
-"""The queries behind the review page. Each reads a bounded number of faces, however many the library holds."""
+"""The queries behind the review page. None of them goes through all the library's faces."""
 
-from collections.abc import Iterable
+import json
+from collections.abc import Iterable, Sequence
 
 from sqlalchemy import ColumnElement, Select, exists, func, or_, select, true
 
-from famtag.store.evidence import period, person_is_decided, person_is_listed
+from famtag.store.evidence import period, person_is_listed
 from famtag.store.library import Db
 from famtag.store.listings import Rows
 from famtag.store.people import each
-from famtag.store.tables import face, ignored, label, open_face, person, tally, ungrouped
+from famtag.store.relations import same_key
+from famtag.store.tables import claim, face, ignored, label, open_face, person, relation, tally, ungrouped
 
 SEARCHED_FACES = 100_000  # at a time, for those that are nobody's
 SAMPLED_FACES = 2000  # of one person, for their years and their company
@@ -22,7 +24,8 @@ def _shown(which: str) -> ColumnElement[bool]:
         "everyone": has_faces | person_is_listed(),
         "unnamed": person.c.name.is_(None) & has_faces,
         "named": person.c.name.is_not(None),
-        "strangers": (tally.c.photos == 1) & (tally.c.suggested == tally.c.faces) & ~person_is_decided(),
+        # Whatever the user says about someone confirms their faces.
+        "strangers": (tally.c.photos == 1) & (tally.c.suggested == tally.c.faces) & person.c.name.is_(None),
     }[which]
 
 
@@ -31,7 +34,7 @@ def _people() -> Select[tuple[int]]:
 
 
 def people_after(
-    db: Db, which: str, after: tuple[int, int] | None, limit: int | None, among: Iterable[int] | None = None
+    db: Db, which: str, after: tuple[int, int] | None, limit: int, among: Iterable[int] | None = None
 ) -> Rows:
     """Most photographed first. `after` is the count of photos and the id of the last person on the page before."""
     query = _people().where(_shown(which))
@@ -43,8 +46,18 @@ def people_after(
     return db.execute(query.order_by(tally.c.photos.desc(), person.c.id).limit(limit)).all()
 
 
-def count_people(db: Db, which: str) -> int:
-    return db.execute(select(func.count()).select_from(person.join(tally)).where(_shown(which))).scalar_one()
+def count_people(db: Db, groups: Sequence[str]) -> dict[str, int]:
+    counts = select(*(func.count().filter(_shown(which)) for which in groups)).select_from(person.join(tally))
+    return dict(zip(groups, db.execute(counts).one(), strict=True))
+
+
+def has_more_people_than(db: Db, count: int) -> bool:
+    return db.scalar(select(person.c.id).offset(count).limit(1)) is not None
+
+
+def faces_of_strangers(db: Db) -> list[int]:
+    strangers = select(person.c.id).join(tally).where(_shown("strangers"))
+    return list(db.scalars(select(label.c.face_id).where(label.c.person_id.in_(strangers))))
 
 
 def people_by_id(db: Db, person_ids: Iterable[int]) -> Rows:
@@ -69,11 +82,13 @@ def faces_by_id(db: Db, face_ids: Iterable[int]) -> Rows:
     return db.execute(_faces().where(face.c.id.in_(each(face_ids)))).all()
 
 
-def poorest_faces(db: Db, person_id: int, *, suggested: bool, start: int, limit: int) -> list[int]:
-    """A person's suggested or confirmed faces, by rising quality."""
+def face_ids(db: Db, person_id: int, *, suggested: bool) -> list[int]:
+    """A person's suggested or confirmed faces. As one string, 50,000 come in a third of the time that rows take."""
     theirs = (label.c.person_id == person_id, (label.c.source == "suggested") == suggested)
-    query = select(face.c.id).join(label).where(*theirs).order_by(face.c.quality, face.c.id)
-    return list(db.scalars(query.offset(start).limit(limit)))
+    found: list[int] = json.loads(
+        db.execute(select(func.json_group_array(label.c.face_id)).where(*theirs)).scalar_one()
+    )
+    return found
 
 
 def _sample(person_id: int, size: int, among: int) -> ColumnElement[bool]:
@@ -81,10 +96,9 @@ def _sample(person_id: int, size: int, among: int) -> ColumnElement[bool]:
     return (label.c.person_id == person_id) & (label.c.face_id * 2654435761 % 2**32 * among < size * 2**32)
 
 
-def sampled_faces(db: Db, person_id: int, size: int, among: int, *, confirmed: bool = False) -> list[int]:
-    """About `size` faces of a person who has `among`, or so many `confirmed` ones."""
-    wanted = label.c.source != "suggested" if confirmed else true()
-    return list(db.scalars(select(label.c.face_id).where(_sample(person_id, size, among), wanted)))
+def sampled_faces(db: Db, person_id: int, size: int, among: int) -> list[int]:
+    """About `size` faces of a person who has `among`."""
+    return list(db.scalars(select(label.c.face_id).where(_sample(person_id, size, among))))
 
 
 def best_of_each_year(db: Db, person_id: int, among: int) -> list[int]:
@@ -130,6 +144,20 @@ def faces_are_waiting(db: Db) -> bool:
 
 def _is_loose(face_id: ColumnElement[int]) -> ColumnElement[bool]:
     return ~or_(*(exists().where(table.c.face_id == face_id) for table in (label, ignored)))
+
+
+# Relations
+
+
+def confirmed_about(db: Db, person_ids: Iterable[int]) -> Rows:
+    """With id, a, b, kind and nature."""
+    these = each(person_ids)
+    query = select(claim.c.id, relation).join(claim, same_key(relation))
+    return db.execute(query.where(relation.c.a.in_(these) | relation.c.b.in_(these)).order_by(claim.c.id)).all()
+
+
+def some_related(db: Db, limit: int) -> list[int]:
+    return list(db.scalars(select(relation.c.a).limit(limit)))
 
 
 # "A or B?"

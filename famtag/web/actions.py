@@ -8,8 +8,9 @@ from famtag.errors import FamtagError
 from famtag.services import editing, face_edits, person_edits, photo_edits, relation_edits
 from famtag.services.editing import Edited
 from famtag.services.photo_edits import PhotoId
-from famtag.services.review import people, upkeep
-from famtag.web.context import ID, number, numbers, options, reading
+from famtag.services.review import certainty, upkeep
+from famtag.store import browsing
+from famtag.web.context import ID, networks, number, numbers, options, person_in, reading
 
 routes = Blueprint("do", __name__, url_prefix="/do")
 
@@ -52,7 +53,15 @@ def undo() -> str:
 
 @routes.post("/catch-up")
 def catch_up() -> str:
-    upkeep.catch_up(propose="propose" in request.form, library=options().library, device=options().device)
+    with networks:
+        upkeep.catch_up(propose="propose" in request.form, library=options().library, device=options().device)
+    return ""
+
+
+@routes.post("/rank")
+def rank() -> str:
+    with reading() as db:
+        certainty.least_certain_first(db, person_in(db, "who") or abort(404), measure_all=True)
     return ""
 
 
@@ -101,7 +110,7 @@ def details() -> str:
 @routes.post("/hide-strangers")
 def hide_strangers() -> str:
     with reading() as db:
-        strangers = people.strangers(db)
+        strangers = browsing.faces_of_strangers(db)
     return _done(face_edits.ignore(strangers, library=options().library))
 
 
@@ -147,9 +156,10 @@ def photo(photo_id: int) -> str:
 @routes.post(f"/photos/<{ID}:photo_id>/faces")
 def add_face(photo_id: int) -> str:
     box, served = request.form.getlist("box", float), options()
-    edit = photo_edits.add_face(
-        PhotoId(photo_id), box, library=served.library, models_dir=served.models_dir, device=served.device
-    )
+    with networks:
+        edit = photo_edits.add_face(
+            PhotoId(photo_id), box, library=served.library, models_dir=served.models_dir, device=served.device
+        )
     return _done(edit, focus=f"name-{edit.faces[0]}")
 
 

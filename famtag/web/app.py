@@ -3,11 +3,13 @@
 import mimetypes
 
 from flask import Flask, render_template, request
+from flask.logging import default_handler
 from flask.typing import ResponseReturnValue
 from jinja2 import StrictUndefined
 from werkzeug.exceptions import HTTPException
 
 from famtag.errors import FamtagError
+from famtag.services.periods import in_years
 from famtag.services.wording import counted, percent
 from famtag.store.library import library_exists
 from famtag.web import actions, wording
@@ -25,13 +27,14 @@ def create_app(served: Options) -> Flask:
     mimetypes.add_type("text/javascript", ".js")  # Windows' registry may say text/plain, which no module loads as
     app = Flask(__name__)
     app.config.update(FAMTAG=served, MAX_CONTENT_LENGTH=UPLOAD_BYTES + 2**12)
+    app.logger.handlers, app.logger.propagate = [default_handler], False  # famtag's own prints no traceback
     app.jinja_options = {
         "trim_blocks": True,
         "lstrip_blocks": True,
         "finalize": wording.readable,
         "undefined": StrictUndefined,
     }
-    for words in (counted, percent, wording.in_words, wording.without_ids, wording.with_commands):
+    for words in (counted, percent, in_years, wording.in_words, wording.without_ids, wording.with_commands):
         app.add_template_filter(words)
     app.jinja_env.globals.update(
         here=here, upload_bytes=UPLOAD_BYTES, upload_megabytes=UPLOAD_MEGABYTES, too_large=PROBLEMS[413]

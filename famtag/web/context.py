@@ -1,6 +1,7 @@
 """What every page needs: the library that is served, and the values in its request."""
 
 import re
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -20,6 +21,9 @@ UPLOAD_BYTES = UPLOAD_MEGABYTES * 10**6
 PAGE, LONGEST_PAGE = 120, 3000  # tiles: at a time, and in a grid that is drawn again after an edit
 LARGEST_ID = 10**15
 ID = f"int(max={LARGEST_ID})"  # in a route
+
+# A loaded network serves one caller at a time.
+networks = threading.Lock()
 
 
 @dataclass(frozen=True)

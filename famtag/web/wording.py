@@ -4,7 +4,13 @@ import re
 
 from markupsafe import Markup, escape
 
-CHANCES = ((0.9, "Very likely"), (0.7, "Likely"), (0.4, "About as likely as not"), (0.15, "Possible"))
+CHANCES = (
+    (0.9, "Very likely"),
+    (0.7, "Likely"),
+    (0.55, "More likely than not"),
+    (0.45, "As likely as not"),
+    (0.15, "Possible"),
+)
 
 
 def in_words(chance: float) -> str:

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 
 from famtag.services.listings import Person, as_person
 from famtag.services.periods import format_period
-from famtag.services.resolve import person_key
 from famtag.services.review.names import matching
 from famtag.store import browsing, listings
 from famtag.store.library import Db
@@ -43,11 +42,7 @@ def page_of_people(db: Db, group: str, search: str, after: tuple[int, int] | Non
 
 
 def group_sizes(db: Db) -> dict[str, int]:
-    return {group: browsing.count_people(db, group) for group in GROUPS}
-
-
-def strangers(db: Db) -> list[str]:
-    return [person_key(row.id) for row in browsing.people_after(db, "strangers", None, None)]
+    return browsing.count_people(db, GROUPS)
 
 
 def cards(db: Db, person_ids: Iterable[int]) -> dict[int, Card]:

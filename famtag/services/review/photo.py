@@ -12,6 +12,8 @@ from famtag.services.periods import format_period
 from famtag.store import listings
 from famtag.store.library import Db
 from famtag.store.paths import files_of, readable_path
+from famtag.store.readings import turn_of
+from famtag.store.tags import names_without_box
 
 
 @dataclass(frozen=True)
@@ -25,6 +27,7 @@ class PhotoView:
     dated_by_user: bool
     collage: bool
     faces: list[Face]  # left to right, ignored ones too
+    unplaced: list[str]  # names that its tags give without a box
 
 
 def photo_view(db: Db, photo_id: int) -> PhotoView | None:
@@ -43,13 +46,14 @@ def photo_view(db: Db, photo_id: int) -> PhotoView | None:
         dated_by_user=row.dated_by_user,
         collage=row.collage,
         faces=sorted(map(as_face, faces), key=lambda face: face.box),
+        unplaced=[name for _, name in names_without_box(db, [photo_id])],
     )
 
 
 def photo_jpeg(db: Db, photo_id: int, longest_side: int) -> bytes | None:
     """Upright, and in a format that every browser shows. None while the photo is offline."""
     path = readable_path(db, photo_id)
-    return path and as_jpeg(upright(path, longest_side))
+    return path and as_jpeg(upright(path, longest_side, turn_of(db, photo_id)))
 
 
 def as_jpeg(image: Image.Image) -> bytes:

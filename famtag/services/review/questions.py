@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from functools import cache
 from itertools import product
 
+import numpy as np
+
 from famtag.kinship.model import load_kin_model
-from famtag.services.likenesses import Model
 from famtag.services.profiles import BEST_FACES
 from famtag.services.relations import Relation, as_relation
 from famtag.services.resolve import find_person
@@ -49,7 +50,7 @@ class Kinship:
 
 
 def next_merge(db: Db, person_id: int | None, skip: Collection[tuple[int, int]]) -> SamePerson | None:
-    for a, b, chance in questions.merges(db, person_id):
+    for a, b, chance in questions.merges(db, person_id, limit=len(skip) + 1):
         if (a, b) not in skip and (b, a) not in skip:
             return side_by_side(db, a, b, chance)
     return None
@@ -65,10 +66,10 @@ def next_open_face(db: Db, person_id: int | None, skip: Collection[int]) -> Whos
     return found and WhoseFace(tiles(db, found[:1])[0], _sides(db, *found[1:]))
 
 
-def relation_with_id(db: Db, number: int) -> Relation | None:
-    """None unless it is proposed or confirmed now."""
+def proposal_with_id(db: Db, number: int) -> Relation | None:
+    """None once it has been answered."""
     key = relations.claim_with_id(db, number)
-    rows = [*proposals.proposed(db, key[0]), *relations.confirmed(db)] if key else []
+    rows = proposals.proposed(db, key[0]) if key else []
     return next((as_relation(row, all_names(db)) for row in rows if row.id == number), None)
 
 
@@ -76,8 +77,9 @@ def at_like_ages(db: Db, relation: Relation) -> Kinship:
     """A resemblance shows best between a mother at ten and her daughter at ten."""
     ids = [find_person(db, one) for one in (relation.a, relation.b)]
     people, owners = cards(db, ids), traits.best_faces(db, ids, BEST_FACES)
-    read, seen, _ = traits.read_faces(db, owners, _kin_model(), Model.of(db).fingerprint)
-    ages = {face: round(float(row[-2])) for face, row in zip(read, seen, strict=True)}
+    best = np.array(sorted(owners), np.int64)
+    seen = zip(best.tolist(), proposals.apparent_ages(db, best, _kin_model()), strict=True)
+    ages = {face: round(float(age)) for face, age in seen if np.isfinite(age)}
     own = [[face for face in owners if owners[face] == one] for one in ids]
     chosen: tuple[list[int], list[int]] = ([], [])
     for a, b in sorted(product(*own), key=lambda two: abs(ages.get(two[0], 999) - ages.get(two[1], -999))):

@@ -20,7 +20,7 @@ class Owed:
 
 
 def owed(db: Db) -> Owed:
-    quick = browsing.count_people(db, "everyone") <= QUICK_PEOPLE
+    quick = not browsing.has_more_people_than(db, QUICK_PEOPLE)
     return Owed(groups.is_owed(db), not proposals.is_measured(db), browsing.faces_are_waiting(db), quick)
 
 

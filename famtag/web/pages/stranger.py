@@ -7,7 +7,7 @@ from flask import Blueprint, render_template, request
 from famtag.services.resolve import find_person
 from famtag.services.review.people import cards
 from famtag.services.review.stranger import look_up
-from famtag.web.context import number, options, reading
+from famtag.web.context import networks, number, options, reading
 
 routes = Blueprint("stranger", __name__)
 
@@ -21,14 +21,15 @@ def page() -> str:
 @routes.post("/who")
 def answer() -> str:
     upload, served = request.files["picture"], options()
-    found = look_up(
-        upload.stream,
-        upload.filename or "the picture",
-        number("face"),
-        library=served.library,
-        models_dir=served.models_dir,
-        device=served.device,
-    )
+    with networks:
+        found = look_up(
+            upload.stream,
+            upload.filename or "the picture",
+            number("face"),
+            library=served.library,
+            models_dir=served.models_dir,
+            device=served.device,
+        )
     with reading() as db:
         people = cards(db, [find_person(db, one.person) for one in (*found.candidates, *found.relatives)])
     return render_template(

@@ -1,11 +1,12 @@
 // Sending a form: one at a time and in order, so that typing never has to wait for the library.
 import { all, on, one, parsed } from "./dom.js";
 import { takeSelection } from "./grid.js";
-import { draw, withValue } from "./page.js";
+import { draw, isSwapping, withValue } from "./page.js";
 import { fromTemplate, showToast } from "./toast.js";
 
 let queue = Promise.resolve();
 let waiting = 0;
+let isBehind = false; // the page does not show the last edit, since more were waiting
 
 /** Resolves when everything that was sent so far is saved. */
 export const saved = () => queue;
@@ -24,7 +25,7 @@ export async function post(form, body) {
 
 /** `complete` may add to the fields just before they go. */
 export function send(form, { submitter, complete } = {}) {
-  if (waiting && form.matches("[data-waits]")) return; // the next question is not on the screen yet
+  if ((waiting || isSwapping()) && form.matches("[data-waits]")) return; // the next question is not on the screen yet
   const fields = new URLSearchParams(new FormData(form, submitter));
   form.closest("dialog")?.close();
   if (form.matches("[data-selection]")) {
@@ -42,11 +43,15 @@ export function send(form, { submitter, complete } = {}) {
 async function run(form, fields, complete) {
   await complete?.(fields);
   // The page's Undo means the latest edit, which may have been waiting in line when the key was pressed.
-  const toast = await post(form, form.matches("[data-late]") ? new URLSearchParams(new FormData(form)) : fields);
+  const isLate = form.matches("[data-late]");
+  if (isLate && isBehind) await draw();
+  const toast = await post(form, isLate ? new URLSearchParams(new FormData(form)) : fields);
   const { go, focus, person } = toast.dataset;
+  const url = go ?? (person && form.dataset.remember ? withValue(form.dataset.remember, person) : undefined);
   showToast(toast);
   for (const field of all("input:not([type=hidden])", form)) field.ariaInvalid = toast.matches(".problem") || null;
-  await draw(go ?? (person && form.dataset.remember ? withValue(form.dataset.remember, person) : undefined));
+  isBehind = waiting > 1 && !url && !focus;
+  if (!isBehind) await draw(url);
   if (focus) document.getElementById(focus)?.focus();
 }
 

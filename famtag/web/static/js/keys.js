@@ -9,7 +9,8 @@ function press(element) {
 
 const withKeys = (within) => all("[data-key]", within).filter((element) => element.checkVisibility());
 
-document.addEventListener("keydown", (event) => {
+// On the window, so that a grid, a field or a box that is being drawn has the key first.
+addEventListener("keydown", (event) => {
   const isUntouched = !isTyping(event) || event.target.value === event.target.defaultValue;
   if ((event.ctrlKey || event.metaKey) && event.key === "z" && isUntouched) {
     event.preventDefault();

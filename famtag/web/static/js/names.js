@@ -2,7 +2,7 @@
 import { saved, send } from "./actions.js";
 import { all, enter, leave, on, one, parsed } from "./dom.js";
 import { current } from "./grid.js";
-import { draw, withValue } from "./page.js";
+import { swap, withValue } from "./page.js";
 import { say } from "./toast.js";
 
 const FIELD = "input[data-names]";
@@ -52,7 +52,7 @@ async function commit(field, clicked) {
   if (form.matches("[data-centres]")) {
     const { person } = await choice();
     field.blur();
-    if (person) draw(withValue("person", person));
+    if (person) swap(withValue("person", person));
     return;
   }
   if (!isChanged && field.closest("dialog")) return;

@@ -5,6 +5,11 @@ import { morph } from "./morph.js";
 const POLL_MS = 4000;
 let turn = 0; // an answer that a later request has overtaken is dropped
 
+let swaps = 0;
+
+/** Whether what is on the screen is about to be replaced, as after Skip. */
+export const isSwapping = () => swaps > 0;
+
 export const announce = () => document.dispatchEvent(new Event("drawn"));
 
 /** This page's address with one value changed. */
@@ -15,6 +20,20 @@ export function withValue(name, value) {
   return url;
 }
 
+export function swap(url) {
+  swaps++;
+  return draw(url).finally(() => swaps--);
+}
+
+/** An edit changes how certain the other faces are. They stay where they are, under the user's hand. */
+function keepOrder(old, fresh) {
+  if (!old || !fresh || old.dataset.order !== fresh.dataset.order) return;
+  const [before, tiles] = [all(".tile", old), all(".tile", fresh)];
+  const [shown, byId] = [new Set(before.map(({ id }) => id)), new Map(tiles.map((tile) => [tile.id, tile]))];
+  const staying = before.map(({ id }) => byId.get(id)).filter(Boolean);
+  fresh.prepend(...tiles.map((tile) => (shown.has(tile.id) ? staying.shift() : tile)));
+}
+
 /** Shows an address in place of this one; by default, this one afresh. */
 export async function draw(url = location.href) {
   const mine = ++turn;
@@ -23,6 +42,7 @@ export async function draw(url = location.href) {
   if (response.status === 404) return draw(document.documentElement.dataset.home); // merged away, or undone
   const fresh = new DOMParser().parseFromString(await response.text(), "text/html");
   if (mine !== turn || !one("#page", fresh)) return;
+  keepOrder(one("#grid"), one("#grid", fresh));
   morph(one("#page"), one("#page", fresh));
   document.title = fresh.title;
   announce();
@@ -52,10 +72,11 @@ document.addEventListener("drawn", () => {
 on("click", "a[data-swap]", (event, link) => {
   if (event.ctrlKey || event.metaKey || event.shiftKey) return;
   event.preventDefault();
-  draw(link.getAttribute("href"));
+  swap(link.getAttribute("href"));
 });
 
-on("input", "[data-sets]", (_, field) => draw(withValue(field.name, field.value)));
+on("click", "#back", () => history.back());
+on("input", "[data-sets]", (_, field) => swap(withValue(field.name, field.value)));
 
 // A scan or a command may have changed the library meanwhile. If famtag has stopped, the next edit says so.
 const catchUp = () => document.hidden || one("[aria-busy]") || draw().catch(() => {});

@@ -1,13 +1,14 @@
 // Panning and zooming the tree, and stepping through its dashed links.
 import { ARROWS, all, isShortcut, on, one } from "./dom.js";
-import { draw } from "./page.js";
+import { swap } from "./page.js";
 
 const [SMALLEST, LARGEST, LARGEST_FIT] = [0.1, 3, 1.3];
+const READABLE = 0.55;
 const [STEP_PX, CLICK_PX, EDGE_PX] = [80, 5, 60];
 
 const camera = { x: 0, y: 0, scale: 1 };
 const pointers = new Map();
-let fitted; // which tree the camera was set for, until the user moves it
+let fitted; // which tree the camera was set for
 let isMoved = false;
 let dragged = 0;
 let lastAsked = 0;
@@ -28,12 +29,13 @@ function zoom(factor, x = frame().x + frame().width / 2, y = frame().y + frame()
   pan((x - frame().x - camera.x) * (1 - change), (y - frame().y - camera.y) * (1 - change));
 }
 
-function fit() {
+function fit(least = 0) {
   const [width, height] = ["width", "height"].map((side) => one("#drawing").getAttribute(side));
-  const scale = Math.min(frame().width / width, frame().height / height, LARGEST_FIT);
+  const scale = Math.max(Math.min(frame().width / width, frame().height / height, LARGEST_FIT), least);
   Object.assign(camera, { x: 0, y: 0, scale });
   pan((frame().width - width * scale) / 2, (frame().height - height * scale) / 2);
-  isMoved = false;
+  bringIntoView(one(".member.centre"));
+  isMoved = !least; // asking for the whole tree counts as moving it
 }
 
 function bringIntoView(element) {
@@ -45,7 +47,7 @@ function bringIntoView(element) {
 
 function frameTree() {
   const shows = one("#view")?.dataset.shows;
-  if (shows && (shows !== fitted || !isMoved)) fit();
+  if (shows && (shows !== fitted || !isMoved)) fit(READABLE);
   fitted = shows;
   all(".line.opened").slice(-1).forEach(bringIntoView);
 }
@@ -101,5 +103,5 @@ on("click", "#next-link", () => {
   const links = all("[data-asks]");
   const opened = links.findLastIndex((link) => link.matches(".opened"));
   lastAsked = (opened < 0 ? lastAsked : opened + 1) % links.length;
-  draw(links[lastAsked].getAttribute("href"));
+  swap(links[lastAsked].getAttribute("href"));
 });
