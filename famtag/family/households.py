@@ -149,8 +149,8 @@ def changed_families(families: Iterable[Family], stored: Mapping[int, Family]) -
     changed, fresh = {}, count(max(stored, default=0) + 1)
     for family in others:
         near = (number for one in (*family.parents, *family.children) for number in numbers_of.get(one, ()))
-        number = next((one for one in near if one in unused and _has_grown(stored[one], family)), None)
-        if number is None:
+        number = next((one for one in near if one in unused and _has_grown(stored[one], family)), 0)
+        if not number:
             changed[next(fresh)] = family
             continue
         unused.remove(number)

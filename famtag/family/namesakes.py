@@ -89,7 +89,8 @@ class Matching:
             if len(left) * len(right) <= MOST_PAIRS:
                 pairs = [(their, our) for their in left for our in right if self._possible(their, our)]
                 for their, our in pairs:
-                    if sum(their == a or our == b for a, b in pairs) == 1 and enough(their, our):
+                    is_free = their not in self.found and our not in self._taken
+                    if is_free and sum(their == a or our == b for a, b in pairs) == 1 and enough(their, our):
                         self._settle(their, our)
 
     def _spread(self) -> None:
@@ -107,7 +108,7 @@ class Matching:
                     for other in left:
                         if (our := by_xref.get(self.theirs[other].xref)) and self._is_correction(other, our):
                             self._settle(other, our)
-                self._pair(left, right, lambda side, one: [side[one].name], lambda *_: True)
+                self._pair(left, right, _name_or_none, lambda *_: True)
 
     def _settle(self, their: int, our: int) -> None:
         if their not in self.found and our not in self._taken:
@@ -150,6 +151,11 @@ def _named_relatives(side: Side, who: int) -> frozenset[tuple[str, str]]:
 
 def _name(side: Side, who: int) -> list[Hashable]:
     return [side[who].name] if side[who].name else []
+
+
+def _name_or_none(side: Side, who: int) -> list[Hashable]:
+    """A face that the user has yet to name could be anybody, unlike a record that has no name."""
+    return [side[who].name] if side[who].name or side[who].xref is not None else []
 
 
 def _name_and_xref(side: Side, who: int) -> list[Hashable]:

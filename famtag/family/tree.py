@@ -164,8 +164,7 @@ class Tree:
             why = ", as siblings have the same parents" if len(brood) > 1 else ""
             listed = ", ".join("{}" for _ in parents)
             yield Problem(f"{{}} would have more than two birth parents{why}: {listed}.", (person, *sorted(parents)))
-        ancestors = self._ancestors(brood)
-        if person in ancestors:
+        if self._is_own_ancestor(person):
             yield Problem("{} would be their own ancestor.", (person,))
         others = [link.other(person) for link in self.links(person)]
         for other in {one for one in others if others.count(one) > 1 and one > person}:
@@ -200,21 +199,33 @@ class Tree:
     def _above(self, people: Iterable[int]) -> Iterator[Link]:
         return (link for one in people for link in self.links(one) if link.b == one and link.kind not in MUTUAL)
 
-    def _ancestors(self, brood: set[int]) -> set[int]:
-        """With their siblings. Step links are left out: two marriages can really close a ring of them."""
+    def _is_own_ancestor(self, person: int) -> bool:
+        """Siblings count as one. Step links are left out: two marriages can really close a ring of them."""
 
-        def elders(people: Iterable[int]) -> Iterator[int]:
-            return (one for link in self._above(people) if link.nature != "step" for one in self.brood(link.a))
+        def line(upward: bool) -> Iterator[int]:
+            def next_to(one: int) -> Iterator[int]:
+                links = (
+                    link for member in self.brood(one) for link in self.links(member) if (link.b == member) == upward
+                )
+                descent = (link for link in links if link.kind not in MUTUAL and link.nature != "step")
+                return (other for link in descent for other in self.brood(link.a if upward else link.b))
 
-        return reached(elders(brood), lambda one: elders([one]))
+            return _reaching(next_to(person), next_to)
+
+        # Either way would do, and an imported tree may be vast in one of them: stop when the shorter ends.
+        return any(person in pair for pair in zip(line(upward=True), line(upward=False), strict=False))
 
 
 def reached(start: Iterable[int], following: Callable[[int], Iterable[int]]) -> set[int]:
+    return set(_reaching(start, following))
+
+
+def _reaching(start: Iterable[int], following: Callable[[int], Iterable[int]]) -> Iterator[int]:
     found = set(start)
     waiting = list(found)
     while waiting:
+        yield waiting[-1]
         for one in following(waiting.pop()):
             if one not in found:
                 found.add(one)
                 waiting.append(one)
-    return found

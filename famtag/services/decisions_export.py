@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from famtag.formats.decisions import Record, is_our_csv, is_our_json, write_csv, write_json
-from famtag.services.exchange import Exported, all_ids, ensure_uids, export_path, write_export
+from famtag.services.exchange import Exported, all_ids, ensure_uids, export_path, refuse_if_waiting, write_export
 from famtag.services.periods import format_period
 from famtag.services.resolve import person_key
 from famtag.services.wording import counted
@@ -43,6 +43,8 @@ def _export(
 ) -> DecisionsExported:
     path = export_path(target, name, is_ours)
     with open_library(library) as lib:
+        with lib.read() as db:
+            refuse_if_waiting(db, path)
         ensure_uids(lib)
         with lib.read() as db:
             everyone = pedigree.decided_people(db)
@@ -74,7 +76,7 @@ def _faces(db: Db, everyone: Mapping[int, Details]) -> Iterator[Record]:
     def record(kind: str, row: Any, who: int | None) -> Record:
         box = tuple(round(min(max(side, 0), 1), 6) for side in box_of(row))
         one = Record(kind, box=box, **_photo(row))
-        if who in everyone:
+        if who is not None and who in everyone:
             one.person, one.name, one.source = person_key(who), everyone[who].name or "", row.source or ""
         return one
 

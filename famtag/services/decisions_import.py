@@ -12,7 +12,7 @@ from famtag.progress import Progress
 from famtag.services.decisions_faces import Located, add_undetected, locate, look_at_undetected
 from famtag.services.decisions_file import DecisionsFile
 from famtag.services.editing import called, follow_with_proposals, regroup_doubted
-from famtag.services.exchange import all_ids, same_ids
+from famtag.services.exchange import all_ids, note_waiting, same_ids
 from famtag.services.importing import NOBODY, Additions
 from famtag.services.periods import format_period
 from famtag.services.resolve import name_key
@@ -55,6 +55,7 @@ def import_decisions(
             db, added = edit.db, Additions(edit.db)
             found = locate(db, theirs.photos)
             add_undetected(db, found, seen, model)
+            note_waiting(db, file, bool(found.absent))
             who = _add_people(theirs, found, added)
             _add_faces(found, who, added)
             _add_photos(found, added)
@@ -63,9 +64,8 @@ def import_decisions(
                 f"Imported {file.name}: {counted(len(who), 'person', 'people')}, "
                 f"{counted(len(found.faces), 'face')} and {counted(added.relations, 'new relation')}."
             )
-        if edit.changed:
-            regroup_doubted(lib)
-            follow_with_proposals(lib)
+        regroup_doubted(lib)
+        follow_with_proposals(lib)
     if found.absent:
         log.warning(
             "What the file says of %s, such as %s, is NOT imported yet. "
@@ -148,7 +148,7 @@ def _add_faces(found: Located, who: Mapping[int, int], added: Additions) -> None
     db = added.db
     links, rejected = people.links_of(db, found.faces), decisions.rejections(db)
     set_aside = decisions.ignored_faces(db)
-    labels, ignored, rejections, covers = {}, {}, [], {}
+    labels, ignored, rejections, covers = dict[int, tuple[int, str]](), {}, [], dict[int, int]()
     for face_id, said in found.faces.items():
         person_id, link = who.get(said.person or 0), links.get(face_id)
         mine = link.person_id if link and link.source == "user" else None  # what was said here, and stays

@@ -11,7 +11,8 @@ from famtag.files import write_atomically
 from famtag.formats.gedcom.model import UID, WORLDWIDE
 from famtag.settings import PathLike
 from famtag.store import pedigree
-from famtag.store.library import Db, Library
+from famtag.store.library import Db, Library, get_setting, set_setting
+from famtag.store.paths import path_digest
 from famtag.store.people import names_of
 
 Ids = Mapping[int, Iterable[tuple[str, str]]]  # by person; each a tag and its value
@@ -61,6 +62,23 @@ def _comparable(tag: str, value: str) -> tuple[str, str] | None:
         digits = value.strip("{}").replace("-", "").upper()
         return (tag, digits[:32] if len(digits) == 36 else digits) if len(digits) >= SHORTEST_UID else None
     return (tag, value) if tag in (*WORLDWIDE, RECORD) else None
+
+
+def note_waiting(db: Db, file: Path, waiting: bool) -> None:
+    """While decisions in a file wait for their photos, it may be the only place that holds them."""
+    set_setting(db, _waiting_key(file), "yes" * waiting)
+
+
+def refuse_if_waiting(db: Db, file: Path) -> None:
+    if file.exists() and get_setting(db, _waiting_key(file)):
+        raise FamtagError(
+            f"{file} holds decisions about photos that this library does not have yet.",
+            hint="Give another name; or scan those photos and import the file again.",
+        )
+
+
+def _waiting_key(file: Path) -> str:
+    return f"waiting {path_digest(real_path(file)).hex()}"
 
 
 def export_path(target: PathLike | None, name: str, is_ours: Callable[[str], bool]) -> Path:

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
 
-from famtag.files import drafting, write_atomically
+from famtag.files import drafting, remove_abandoned_drafts, write_atomically
 from famtag.formats.folders import MARKER, Made, folded, read_marker, safe_name, unused_name, write_marker
 from famtag.progress import Progress, no_progress
 from famtag.services.exchange import Exported, cannot_write, real_path
@@ -66,8 +66,8 @@ def export_folders(
         summary += f" Left out {counted(done['offline'], 'offline photo')}."
     if suggested:
         summary += f" Left out {counted(suggested, 'suggested face')}, which `famtag accept` confirms."
-    counts = (done[key] for key in ("linked", "copied", "removed", "offline"))
-    return FoldersExported(summary, str(root), len(folders), total, *counts, suggested=suggested)
+    counts = {key: done[key] for key in ("linked", "copied", "removed", "offline")}
+    return FoldersExported(summary, str(root), len(folders), total, **counts, suggested=suggested)
 
 
 class _Run:
@@ -202,6 +202,7 @@ def _as_it_is(source: str) -> Made | None:
 
 
 def _is_empty_folder(path: Path) -> bool:
+    remove_abandoned_drafts(path)
     with suppress(OSError):
         return not path.is_symlink() and not any(path.iterdir())
     return False

@@ -85,9 +85,8 @@ def import_gedcom(file: Path, *, ask: Ask | None = None, library: PathLike | Non
                 f"Imported {file.name}: {counted(len(who) - matched, 'new person', 'new people')}, "
                 f"{matched:,} known already, {counted(added.relations, 'new relation')}."
             )
-        if edit.changed:
-            regroup_doubted(lib)
-            follow_with_proposals(lib)
+        regroup_doubted(lib)
+        follow_with_proposals(lib)
     dates = (text for one in theirs.people.values() for text in (one.born, one.died))
     if edit.changed and (unread := [text for text in dates if text and days_in(text) == UNKNOWN]):
         log.warning("Kept %s as text only, such as %r.", counted(len(unread), "date"), unread[0])
@@ -185,7 +184,7 @@ def _add_people(meeting: _Meeting, added: Additions) -> dict[int, int]:
     db, theirs = meeting.db, meeting.theirs
     new = [their for their in theirs.people if their not in meeting.found]
     who = meeting.found | dict(zip(new, pedigree.add_people(db, (theirs.details[one] for one in new)), strict=True))
-    details, statements, ids = {}, {}, list[tuple[int, str, str]]()
+    details, statements, ids = dict[int, Details](), dict[int, Stated](), list[tuple[int, str, str]]()
     for their, one in theirs.people.items():
         if their in meeting.seen_before:
             continue

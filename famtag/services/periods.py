@@ -67,7 +67,7 @@ def format_period(earliest: date | None, latest: date | None) -> str | None:
         return _written(earliest, latest) if ".." in meant else f"about {meant}"
     if latest:
         return f"before {_written(date.min, latest).rpartition('..')[2]}"
-    return earliest and f"after {_written(earliest, date.max).partition('..')[0]}"
+    return f"after {_written(earliest, date.max).partition('..')[0]}" if earliest else None
 
 
 def in_years(text: str | None) -> str:

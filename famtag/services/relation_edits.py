@@ -7,7 +7,7 @@ from famtag.errors import FamtagError
 from famtag.family.tree import KINDS, NATURES, Link
 from famtag.services.editing import Edited, called, edited, follow_with_proposals
 from famtag.services.resolve import Ref, find_person, is_face_id, one_or_more, person_key
-from famtag.services.trees import confirmed_tree, keeping_possible, removal_hint
+from famtag.services.trees import keeping_possible, removal_hint, tree_around
 from famtag.settings import PathLike
 from famtag.store import people, proposals, relations
 from famtag.store.journal import editing
@@ -49,7 +49,7 @@ def reject(ids: Ref | Iterable[Ref], *, library: PathLike | None = None) -> Edit
             db, said = edit.db, []
             for number, (a, b, kind) in _claims(db, ids).items():
                 # `confirm --elder` may have turned it round.
-                stated = (one for one in confirmed_tree(db).between(a, b) if one.kind == kind)
+                stated = (one for one in tree_around(db).between(a, b) if one.kind == kind)
                 link = min(stated, key=lambda one: one.a != a, default=Link.of(a, b, kind))
                 _take_away(db, Link.of(*link[:3]))
                 if link.a != a or proposals.direction_is_open(db, number):
@@ -79,7 +79,7 @@ def relate(
             link = _link(first, second, kind, nature)
             if not remove:
                 edit.summary = f"Related: {_add(db, link, correct=True)}."
-            elif stated := [one for one in confirmed_tree(db).between(first, second) if one[:3] == link[:3]]:
+            elif stated := [one for one in tree_around(db).between(first, second) if one[:3] == link[:3]]:
                 edit.summary = f"Removed: {stated[0].words(partial(called, db))}."
                 _take_away(db, link)
             else:
@@ -116,7 +116,7 @@ def _add(db: Db, link: Link, *, correct: bool) -> str:
 
 def _take_away(db: Db, link: Link) -> None:
     relations.remove(db, link[:3])
-    if link in confirmed_tree(db).settled([link.b]):
+    if link in tree_around(db).settled([link.b]):
         raise FamtagError(
             f"It follows from other confirmed links that {link.words(partial(called, db))}.",
             hint=f"`famtag relations {person_key(link.b)}` lists them; take the wrong one away first.",

@@ -1,5 +1,6 @@
 """People in bulk, with their ids and their imported families, for exchanging trees."""
 
+import json
 import secrets
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
@@ -82,8 +83,7 @@ def hand_on_uid(db: Db, leaving: int, staying: int) -> None:
 
 def add_people(db: Db, people: Iterable[Details]) -> list[int]:
     last = db.scalar(select(func.max(person.c.id))) or 0
-    if rows := [vars(one) for one in people]:
-        db.execute(insert(person), rows)
+    add_rows(db, person, ((None, *vars(one).values()) for one in people))
     return list(db.scalars(select(person.c.id).where(person.c.id > last).order_by(person.c.id)))
 
 
@@ -111,7 +111,8 @@ def set_families(db: Db, families: Mapping[int, Family]) -> None:
 
 
 def add_rows(db: Db, table: Table, rows: Iterable[tuple[Any, ...]]) -> None:
-    """Rows of numbers and text, in the order of the table's columns. Those that are there already stay as they are."""
-    if values := list(rows):
-        marks = ", ".join("?" * len(table.c))
-        db.exec_driver_sql(f'INSERT INTO "{table.name}" VALUES ({marks}) ON CONFLICT DO NOTHING', values)
+    """Each in the order of the table's columns. Those that are there already stay as they are."""
+    # One statement, since under the journal's triggers each statement saves the pages that it is about to change.
+    cells = ", ".join(f"json_extract(value, '$[{at}]')" for at in range(len(table.c)))
+    add = f'INSERT INTO "{table.name}" SELECT {cells} FROM json_each(?) WHERE true ON CONFLICT DO NOTHING'
+    db.exec_driver_sql(add, (json.dumps(list(rows), default=date.isoformat, ensure_ascii=False),))

@@ -101,9 +101,12 @@ def test_importing_before_the_scan_says_so_and_the_second_import_completes_it(bu
     assert len(run.json["waiting"]) == 7
     assert "import it again" in run.err
     assert links(fresh) == links()
+    with pytest.raises(FamtagError, match="does not have yet"):
+        export_json(file, library=fresh)
     busy.scan(library=fresh)
     assert import_file(file, library=fresh).waiting == []
     assert portable(busy, fresh) == portable(busy, library)
+    assert export_json(file, library=fresh).path == file
 
 
 def test_a_face_that_another_pack_misses_is_added(family, tmp_path):
@@ -147,7 +150,8 @@ def test_an_old_export_takes_back_no_later_decision(family, tmp_path, library):
     assert decided(library) == before
 
 
-def test_a_tree_exported_from_the_old_library_is_known_to_the_new(busy, tmp_path):
+def test_a_tree_exported_from_the_old_library_is_known_to_the_new(family, tmp_path):
+    relate(family.anna, "parent", family.cleo)
     old, fresh = export_gedcom(tmp_path), tmp_path / "fresh"
     import_file(export_json(tmp_path).path, library=fresh)
     assert import_file(old.path, library=fresh).added == 0

@@ -1,6 +1,7 @@
 """Trees into a library and out again."""
 
 import gzip
+import io
 import json
 import os
 import shutil
@@ -10,6 +11,9 @@ from xml.etree import ElementTree
 import pytest
 
 from famtag.errors import FamtagError
+from famtag.family.households import links_in
+from famtag.formats.decisions import Record, write_json
+from famtag.formats.gedcom.read import read_gedcom
 from famtag.services.editing import history, undo
 from famtag.services.face_edits import name
 from famtag.services.family_tree import tree
@@ -125,6 +129,13 @@ def test_people_in_photos_are_matched_by_a_name_that_is_unambiguous(family, ged)
     assert [one.candidates[0].person for one in result.open] == [family.cleo] * 2
 
 
+def test_an_unnamed_face_is_not_taken_for_a_record_without_a_name(family, ged):
+    name(family.anna, "Anna")
+    relate(family.anna, "parent", family.cleo)
+    result = import_file(ged("I1 INDI|NAME Anna", "I2 INDI|NAME Living", "F1 FAM|WIFE @I1@|CHIL @I2@"))
+    assert (result.matched, result.added) == (1, 1)
+
+
 def test_someone_who_died_before_the_photos_is_asked_about(family, ged, famtag_cli):
     name(family.anna, "Anna Berg")
     run = famtag_cli("import", file := ged("I1 INDI|NAME Anna /Berg/|DEAT|>DATE 1890"))
@@ -158,6 +169,29 @@ def test_an_impossible_tree_is_kept_and_can_be_worked_with(family, ged, tmp_path
     assert export_gedcom(tmp_path / "out.ged").relations == len(links())
 
 
+def test_a_relation_that_is_turned_round_keeps_its_id_unless_both_ways_are_stated(ged):
+    two = ("A INDI|NAME A|_UID 0123456789ABCDEF", "B INDI|NAME B", "F1 FAM|HUSB @A@|CHIL @B@")
+    import_file(ged(*two))
+    (first,) = relations()
+    relate("A", "parent", "B", remove=True)
+    relate("B", "parent", "A")
+    assert [one.id for one in relations()] == [first.id]
+    undo(), undo()
+    import_file(ged(*two, "F2 FAM|HUSB @B@|CHIL @A@"))
+    assert len({one.id for one in relations()}) == 2
+
+
+def test_in_a_terminal_the_user_is_asked(family, ged, famtag_cli, monkeypatch):
+    name(family.anna, "Anna")
+    name(family.bert, "Anna")
+    monkeypatch.setattr("sys.stdin", typed := io.StringIO("what\n2\n"))
+    typed.isatty = lambda: True
+    monkeypatch.setattr("famtag.cli.exchange.err._force_terminal", True)
+    run = famtag_cli("import", ged("I1 INDI|NAME Anna|BIRT|>DATE 1950"))
+    assert f"2. Anna ({family.bert}, 3 faces)" in run.err
+    assert (person(family.anna).born, person(family.bert).born, len(people())) == (None, "1950", 3)
+
+
 def test_families_keep_their_number(ged, tmp_path):
     twice, alone, orphans = "F2 FAM|HUSB @I1@|WIFE @I2@", "F3 FAM|WIFE @I3@", "F4 FAM|CHIL @I1@|CHIL @I5@"
     import_file(ged(*BERGS, "I5 INDI", "I6 INDI", twice, alone, orphans))
@@ -176,26 +210,18 @@ def test_a_forgotten_person_is_in_no_export(ged, tmp_path):
 
 
 @pytest.fixture
-def made_here(album):
-    """A tree that the user made, with a link of every kind."""
+def made_here(family, tmp_path):
+    """People who came from no tree, with a link of every kind. Those in the photos have no name."""
     names = ["Mum", "Dad", "Girl", "Boy", "Gran", "Step", "Ward", "Twin", "Half", *AWKWARD]
-    for at in range(len(names) + 1):
-        album.add(f"{at}.jpg", f"sitter{at}")
-    album.scan()
-    for at, called in enumerate(names):
-        name(album.face(f"{at}.jpg").id, called)
-    person("Mum", gender="f", born="1950s")
-    for link in (
-        "Mum parent Girl",
-        "Dad parent Girl",
-        "Girl sibling Boy",
-        "Gran grandparent Ward",
-        "Twin sibling Half",
-    ):
-        relate(*link.split())
-    relate("Step", "parent", "Girl", nature="step")
-    relate("Mum", "parent", "Ward", nature="adoptive")
-    relate("Step", "partner", "Mum")
+    everyone = [Record("person", f"p{at}", called, "f" * (called == "Mum")) for at, called in enumerate(names)]
+    stated = "Mum parent Girl, Dad parent Girl, Girl sibling Boy, Gran grandparent Ward, Twin sibling Half, "
+    stated += "Step parent Girl step, Mum parent Ward adoptive, Step partner Mum"
+    related = [
+        Record("relation", f"p{names.index(a)}", relation=kind, other=f"p{names.index(b)}", nature="".join(nature))
+        for a, kind, b, *nature in map(str.split, stated.split(","))
+    ]
+    (file := tmp_path / "made.json").write_bytes(write_json(everyone + related))
+    import_file(file)
     return names
 
 
@@ -230,14 +256,13 @@ def test_an_export_replaces_only_an_earlier_export(ged):
 def test_the_samples_keep_their_counts(shared, tmp_path):
     expected = json.loads((shared / "samples/expected.json").read_text("utf-8"))["gedcom"]
     for number, (sample, counts) in enumerate(expected.items()):
-        first, second, out = tmp_path / f"{number}a", tmp_path / f"{number}b", tmp_path / "out.ged"
-        import_file(shared / "samples" / sample, library=first)
-        export_gedcom(out, library=first)
-        import_file(out, library=second)
-        for folder in (first, second):
-            kinds = [one.kind for one in relations(library=folder)]
-            found = len(people(library=folder)), kinds.count("parent"), kinds.count("partner")
-            assert found == (counts["persons"], counts["parent_child_links"], counts["couples"]), sample
+        folder, out = tmp_path / str(number), tmp_path / "out.ged"
+        result = import_file(shared / "samples" / sample, library=folder)
+        export_gedcom(out, library=folder)
+        assert (result.added, records(out, "INDI"), records(out, "FAM")) == (*[counts["persons"]] * 2, result.families)
+        for found in (relations(library=folder), set(links_in(read_gedcom(out)))):
+            kinds = [one.kind for one in found]
+            assert (kinds.count("parent"), kinds.count("partner")) == (counts["parent_child_links"], counts["couples"])
 
 
 @pytest.mark.skipif(not shutil.which("gramps"), reason="Gramps is not installed")

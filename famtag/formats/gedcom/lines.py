@@ -16,7 +16,7 @@ from famtag.formats.reading import read_bytes
 LARGEST = 200_000_000  # bytes
 DEEPEST = 3  # no line below this level says anything that famtag keeps
 
-_LINE = re.compile(r"\s*([0-9]{1,2})[ \t]+(?:@([^@]+)@[ \t]+)?(\w+)(?:[ \t](.*))?")
+_LINE = re.compile(r"\s*([0-9]{1,2})\s+(?:@([^@]+)@\s+)?(\w+)(?:\s(.*))?")
 _CHARSET = re.compile(rb"[\r\n][ \t]*1[ \t]+CHAR(?:ACTER)?[ \t]+([^\r\n]{1,40})", re.IGNORECASE)
 _SPLIT_LETTER = re.compile(rb"\r?[\r\n][0-9]{1,2} CONC (?=[\x80-\xbf])")
 _AGAIN = "Export the tree again from its program, as GEDCOM in UTF-8."
@@ -38,7 +38,10 @@ class Line:
         """The first value found by following these tags."""
         if not path:
             return self.value.strip()
-        return next((text for line in self.below if line.tag == path[0] and (text := line.text(*path[1:]))), "")
+        for line in self.below:
+            if line.tag == path[0] and (text := line.text(*path[1:])):
+                return text
+        return ""
 
     @property
     def pointer(self) -> str:
@@ -72,7 +75,7 @@ def read_records(file: Path) -> Iterator[Line]:
         above[level:] = [line]
     yield from above[:1]
     if strays:  # some programs leave the line breaks in a note as they are
-        log.warning("Left out what is not GEDCOM in %s: %d lines, from line %d on.", file, len(strays), strays[0])
+        log.warning("Left out lines of %s that are not GEDCOM: line %d, and %d more.", file, strays[0], len(strays) - 1)
 
 
 def _decoded(data: bytes, file: Path) -> str:
