@@ -27,6 +27,7 @@ Db: TypeAlias = Connection  # what services hand from one store function to the 
 DATABASE = "library.sqlite"
 BUSY_SECONDS = 120
 TURN_SECONDS = 2  # Ctrl-C goes unheard while SQLite waits
+_NO_ROOM = (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR)
 
 log = logging.getLogger(__name__)
 
@@ -121,7 +122,7 @@ class Library:
         except OSError as error:
             raise cannot_write(target.parent, error) from error
         except OperationalError as error:
-            if _code(error) not in (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR):
+            if _code(error) not in _NO_ROOM:
                 raise
             raise FamtagError(
                 f"Cannot copy the library to {target}: {error.orig}.",
@@ -137,7 +138,12 @@ class Library:
         """Leave no copy of deleted rows: not in a backup, a free page or the write-ahead log."""
         self.remove_backups()
         with self.engine.connect() as db:
-            db.exec_driver_sql("VACUUM")
+            try:
+                db.exec_driver_sql("VACUUM")
+            except OperationalError as error:
+                if _code(error) not in _NO_ROOM:
+                    raise
+                log.warning("There is no room to rewrite the database, so the data was only wiped where it lay.")
             if db.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").scalar():
                 raise FamtagError(
                     "The data is deleted, but another program has the library open and keeps traces of it on disk.",

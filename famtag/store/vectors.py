@@ -12,9 +12,11 @@ def to_blob(vector: Floats) -> bytes:
     return vector.astype("<f2").tobytes()
 
 
-def from_blobs(blobs: Sequence[bytes]) -> Floats:
+def from_blobs(blobs: Sequence[bytes], dimensions: int | None = None) -> Floats:
     """One row for each of one or more blobs."""
-    sizes = set(map(len, blobs))
-    if len(sizes) > 1 or not all(size and size % 2 == 0 for size in sizes):
-        raise Damaged("A stored measurement of a face is damaged.")
-    return np.frombuffer(b"".join(blobs), "<f2").reshape(len(blobs), -1).astype(np.float32)
+    size = 2 * (dimensions or max(len(blobs[0]) // 2, 1))
+    if set(map(len, blobs)) == {size}:
+        vectors = np.frombuffer(b"".join(blobs), "<f2").reshape(len(blobs), -1).astype(np.float32)
+        if np.isfinite(vectors).all():
+            return vectors
+    raise Damaged("A stored measurement of a face is damaged.")

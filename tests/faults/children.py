@@ -18,12 +18,13 @@ import pytest
 from sqlalchemy import Engine, event
 
 from famtag.cli.main import main
+from famtag.media.embedded import Embedded
 from famtag.vision.packs import pack_named
 from tests.library.conftest import Album, ToyWorkers
 
 PRELOADED = [
     __name__,
-    *(f"famtag.services.{name}" for name in ("scan", "sorting", "profiles", "relation_edits", "forget", "backup")),
+    *(f"famtag.services.{name}" for name in ("scan", "sorting", "profiles", "relation_edits", "backup", "xmp_export")),
     "famtag.family.measuring",
     "famtag.store.migrate",
     "openvino",  # after famtag.vision, which turns its telemetry off
@@ -54,6 +55,9 @@ class Child:
         self.process.start()
         sender.close()
 
+    def is_done(self):
+        return self._answers.poll()
+
     def wait(self):
         try:
             outcome = self._answers.recv()
@@ -73,18 +77,23 @@ class _Steps:
 
     done = 0
     fatal = None
+    seconds = 0
 
     @classmethod
     def take(cls, *_):
         cls.done += 1
         if cls.done == cls.fatal:
-            die()
+            threading.Timer(cls.seconds, _die).start() if cls.seconds else _die()
 
     @classmethod
     def audit(cls, name, arguments):
         writes = name == "open" and arguments[2] & (os.O_WRONLY | os.O_RDWR)
         if writes or name in ("os.rename", "os.remove", "os.mkdir", "os.rmdir", "os.link", "os.symlink"):
             cls.take()
+
+
+def _die():
+    os.kill(os.getpid(), signal.SIGKILL)
 
 
 def _run(sender, environment, folder, sitters, commands, prepare):
@@ -96,7 +105,7 @@ def _run(sender, environment, folder, sitters, commands, prepare):
         patch.setattr(f"{module}.Workers", lambda pack, **_: ToyWorkers(album, pack))
     for module in ("famtag.services.scan", "famtag.services.packs"):
         patch.setattr(f"{module}.choose_pack", lambda name, _: pack_named(name or "arcface"))
-    patch.setattr(ToyWorkers, "portraits", ToyWorkers.analyse, raising=False)
+    patch.setattr("famtag.services.xmp_export.read_embedded", lambda _: Embedded(size=(4000, 3000)))
     for name in ("before_cursor_execute", "commit"):
         event.listen(Engine, name, _Steps.take)
     sys.addaudithook(_Steps.audit)
@@ -115,25 +124,9 @@ def _run(sender, environment, folder, sitters, commands, prepare):
 # Ways to prepare a child
 
 
-def die():
-    os.kill(os.getpid(), signal.SIGKILL)
-
-
-def die_at_step(step):
-    _Steps.fatal = step
-
-
-def die_after_step(step, seconds):
-    """By time, and so also within a statement, a commit or a computation."""
-
-    def arm(*_):
-        if _Steps.done >= step and not timer.ident:
-            timer.start()
-
-    timer = threading.Timer(seconds, die)
-    timer.daemon = True
-    for name in ("before_cursor_execute", "commit"):
-        event.listen(Engine, name, arm)
+def die_at_step(step, seconds_later):
+    """A delay lets the kill fall within a statement, a commit or a computation."""
+    _Steps.fatal, _Steps.seconds = step, seconds_later
 
 
 def limit_files_to(size):

@@ -48,13 +48,13 @@ def test_damaged_derived_data_is_explained_found_and_made_again(decided, famtag_
     decided.scan()
     before = decisions(decided), stored()
     decided.sql(ROT[rot])
-    for command in ("show 1", "relatives Dad", "who 1", "relate Dad partner Mum", "undo", "regroup"):
+    for command in ("show Dad", "relatives Dad", "who 1", "relate Dad partner Mum", "undo", "regroup"):
         run = famtag_cli(*command.split())
         assert run.code == 0 or ("doctor --repair" in run.err and "unexpected" not in run.err), (command, run.err)
     decided.sql(ROT[rot])
     assert "doctor --repair" in check_library()["hint"]
     assert check_library("--repair")["ok"]
-    assert famtag_cli("show", "1").code == 0
+    assert famtag_cli("show", "Dad").code == 0
     decided.scan()
     assert (decisions(decided), stored(), check_library()["ok"]) == (*before, True)
     assert_sound(decided.library)

@@ -68,6 +68,13 @@ def test_a_command_that_cannot_write_changes_nothing(decided, library, tmp_path,
     assert_sound(library)
 
 
+def test_forgetting_needs_no_room_for_a_second_copy(decided, library):
+    room = (library / DATABASE).stat().st_size  # too little for a log that holds every page
+    outcome = children.run(decided, ["forget", "Uncle"], prepare=(children.limit_files_to, room))
+    assert (outcome.code, "no room to rewrite" in outcome.err) == (0, True), outcome.err
+    assert not any(b"Uncle" in data for data in files_in(library).values())
+
+
 def test_no_migration_without_room_for_its_backup(album, old_library):
     before = (old_library / DATABASE).read_bytes()
     assert_explained(children.run(album, ["people"], prepare=(children.limit_files_to, 40_000)), "MB free")

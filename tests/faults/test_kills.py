@@ -3,6 +3,7 @@
 import math
 import os
 import random
+import re
 import shutil
 import signal
 import subprocess
@@ -62,19 +63,42 @@ def restoring(request):
     return album, ["restore", backup.path]
 
 
-JOBS = [first_scan, later_scan, change_of_pack, regrouping, migration, restoring]
-KILLS = math.ceil(int(os.environ.get("FAULT_KILLS", 2 * len(JOBS))) / len(JOBS))
+def importing(request, kind, name):
+    """Into a library with the same photos and no decisions."""
+    album = request.getfixturevalue("decided")
+    file = album.folder.parent / name
+    assert request.getfixturevalue("famtag_cli")("export", kind, file).code == 0
+    shutil.rmtree(album.library)
+    album.scan()
+    return album, ["import", file]
+
+
+def exporting(request, *words):
+    album = request.getfixturevalue("decided")
+    return album, ["export", *(word.format(album.folder.parent) for word in words)]
+
+
+JOBS = {job.__name__: job for job in (first_scan, later_scan, change_of_pack, regrouping, migration, restoring)} | {
+    "import_tree": lambda request: importing(request, "gedcom", "tree.ged"),
+    "import_decisions": lambda request: importing(request, "json", "all.json"),
+    "export_tags": lambda request: exporting(request, "xmp"),
+    "export_tree": lambda request: exporting(request, "gedcom", "{}/tree.ged"),
+    "export_folders": lambda request: exporting(request, "folders", "{}/people", "--copy"),
+}
+KILLS = math.ceil(int(os.environ.get("FAULT_KILLS", len(JOBS))) / len(JOBS))
 
 
 def result(album):
     """All that a user can see, and all the files outside the library."""
-    listed = [famtag.photos(), famtag.faces(), famtag.people(), famtag.relations(), len(famtag.history())]
-    return listed, decisions(album), files_in(album.folder.parent)
+    listed = {name: getattr(famtag, name)() for name in ("photos", "faces", "people", "relations")}
+    files = files_in(album.folder.parent)
+    files = {str(path): re.sub(rb"_UID \w+", b"a random id", data) for path, data in files.items()}
+    return {"edits": len(famtag.history())} | listed | decisions(album) | files
 
 
 @pytest.mark.parametrize("job", JOBS)
 def test_work_that_is_killed_loses_nothing_and_can_be_finished(job, request, library, tmp_path, tmp_path_factory):
-    album, command = job(request)
+    album, command = JOBS[job](request)
     start = {one: shutil.copytree(one, tmp_path_factory.mktemp("start") / "it") for one in (library.parent, tmp_path)}
 
     def start_again():
@@ -87,17 +111,17 @@ def test_work_that_is_killed_loses_nothing_and_can_be_finished(job, request, lib
             assert_sound(library)
             return decisions(album)
 
-    before = decided_so_far()
+    before, at_first = decided_so_far(), result(album)
     start_again()
     undisturbed = children.run(album, command)
     assert undisturbed.code == 0, undisturbed.err
     after, expected = decisions(album), result(album)
+    assert expected != at_first or job in ("change_of_pack", "regrouping", "migration")
 
-    pick, killed = random.Random(f"{job.__name__} {os.environ.get('FAULT_SEED', 0)}"), 0
+    pick, killed = random.Random(f"{job} {os.environ.get('FAULT_SEED', 0)}"), 0
     while killed < KILLS:
         start_again()
-        step = pick.randint(1, undisturbed.steps)
-        how = (children.die_after_step, step, pick.random() / 200) if killed % 2 else (children.die_at_step, step)
+        how = (children.die_at_step, pick.randint(1, undisturbed.steps), pick.random() / 200 * pick.randint(0, 1))
         cut_short = children.run(album, command, prepare=how)
         assert cut_short.code in (0, -signal.SIGKILL), (how, cut_short.err)
         killed += bool(cut_short.code)
@@ -107,7 +131,8 @@ def test_work_that_is_killed_loses_nothing_and_can_be_finished(job, request, lib
         finished = children.run(album, command)
         assert finished.code == 0, (how, finished.err)
         assert_sound(library)
-        assert result(album) == expected, how
+        found = result(album)
+        assert [key for key in found | expected if found.get(key) != expected.get(key)] == [], how
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs process groups")

@@ -8,6 +8,8 @@ import pytest
 import famtag
 from famtag.store.library import open_library
 from famtag.store.tables import FORMAT
+from famtag.web.app import create_app
+from famtag.web.context import Options
 from tests.faults import children
 from tests.faults.checks import assert_sound
 
@@ -60,6 +62,21 @@ def test_edits_and_backups_from_other_processes_during_a_scan(family, library, t
     for number in range(4):
         famtag.restore(tmp_path / f"{number}.sqlite")
         assert_sound(library)
+
+
+def test_edits_from_the_review_page_during_a_scan(family, library):
+    for number in range(300):
+        family.add(f"new{number}.jpg", "bert", "anna")
+    page, names = create_app(Options(library, None, "cpu")).test_client(), []
+    scan = children.Child(family, ["scan"])
+    while not names or not scan.is_done():
+        names.append(f"Anna the {len(names)}th")
+        answer = page.post("/do/name", data={"who": family.anna, "name": names[-1]})
+        assert answer.status_code == 200, answer.text
+    assert scan.wait().code == 0
+    assert (len(famtag.history()), famtag.person(family.anna).name) == (len(names), names[-1])
+    assert [one.faces for one in famtag.people()] == [304, 303, 1]
+    assert_sound(library)
 
 
 def test_an_edit_says_that_it_waits_for_a_long_write_and_is_then_made(family, monkeypatch):

@@ -11,7 +11,7 @@ from alembic.script import ScriptDirectory
 from famtag.errors import FamtagError
 from famtag.services import listings
 from famtag.services.editing import history, undo
-from famtag.services.face_edits import accept, move, name
+from famtag.services.face_edits import accept, move, name, split
 from famtag.services.person_edits import person
 from famtag.services.relations import relations
 from famtag.services.scan import scan
@@ -80,14 +80,18 @@ def next_format(tmp_path, monkeypatch):
 
 def test_a_migration_that_rebuilds_a_table_backs_up_and_loses_nothing(family, library, next_format):
     name(family.anna, "Anna")
+    family.sql("INSERT INTO person (id) VALUES (99)")
+    family.sql("DELETE FROM person WHERE id = 99")
     before = family.decisions()
-    next_format("with op.batch_alter_table('person', recreate='always'): pass")
+    rebuild = "op.batch_alter_table('person', recreate='always', table_kwargs={'sqlite_autoincrement': True})"
+    next_format(f"with {rebuild}: pass")
     assert listings.people()[0].name == "Anna"
     assert (family.decisions(), family.sql("SELECT * FROM alembic_version")) == (before, [("9000",)])
     with closing(sqlite3.connect(library / f"backups/format-{FORMAT}.sqlite")) as backup:
         assert backup.execute("SELECT name FROM person WHERE name NOT NULL").fetchall() == [("Anna",)]
     move(family.face("bert.jpg").id, "Anna")
     assert listings.people()[0].faces == 5  # the triggers are back
+    assert split(family.face("bert.jpg").id).person == "p100"
 
 
 def test_a_migration_that_breaks_references_changes_nothing(family, library, next_format):
