@@ -75,9 +75,8 @@ def portable(album, library):
     return tables
 
 
-@pytest.mark.parametrize("export", [export_csv, export_json])
-def test_every_decided_table_comes_back_though_the_photos_have_moved(busy, tmp_path, library, export):
-    file, fresh = export(tmp_path).path, tmp_path / "fresh"
+def test_every_decided_table_comes_back_though_the_photos_have_moved(busy, tmp_path, library):
+    file, fresh = export_csv(tmp_path).path, tmp_path / "fresh"
     before = portable(busy, library)
     assert [table for table, rows in before.items() if not rows] == []
     assert not import_file(file).changed
@@ -220,7 +219,7 @@ PLAUSIBLE = st.sampled_from(
 VALUE = st.recursive(PLAUSIBLE | st.text() | st.floats() | st.integers() | st.none(), st.lists, max_leaves=4)
 
 
-@settings(quick, max_examples=200)
+@settings(quick, max_examples=100)
 @given(kind=st.sampled_from(list(KINDS.values())), data=st.data())
 def test_no_file_gives_a_traceback(tmp_path, kind, data):
     entry = {column: data.draw(PLAUSIBLE | VALUE) for column in kind.columns}

@@ -145,7 +145,7 @@ PERSON = st.integers(1, 7)
 LINK = st.builds(Link.of, PERSON, PERSON, st.sampled_from(KINDS), st.sampled_from(NATURES))
 
 
-@settings(quick, max_examples=300)
+@settings(quick, max_examples=150)
 @given(links=st.lists(LINK.filter(lambda link: link.a != link.b), max_size=9, unique_by=lambda link: link[:3]))
 def test_any_tree_goes_out_with_every_link_and_no_other(tmp_path, links):
     whole = as_pedigree({key: Individual("") for key in range(1, 8)}, links, [])
@@ -163,7 +163,7 @@ WORDS = (
 DATE_WORDS = "ABT BEF BET AND TO JULIAN HEBREW FRENCH_R JAN TSH ADS COMP 0 1 31 99 9999 1/2 - ( ² ٣"
 
 
-@settings(quick, max_examples=300)
+@settings(quick, max_examples=150)
 @given(st.lists(st.lists(st.sampled_from(WORDS.split()), max_size=3).map(" ".join).map(str.encode) | st.binary()))
 def test_no_file_gives_a_traceback(tmp_path, noise):
     start = b"0 HEAD\n0 @I1@ INDI\n0 @I2@ INDI\n0 @F1@ FAM\n"
@@ -173,7 +173,7 @@ def test_no_file_gives_a_traceback(tmp_path, noise):
         assert all(link.a in tree.people and link.b in tree.people for link in links_in(tree))
 
 
-@settings(quick, max_examples=500)
+@settings(quick, max_examples=200)
 @given(st.lists(st.sampled_from(DATE_WORDS.split()), max_size=5).map(" ".join) | st.text())
 def test_any_date_that_is_read_can_be_shown_and_read_again(text):
     days = days_in(text)

@@ -260,8 +260,8 @@ def test_the_samples_keep_their_counts(shared, tmp_path):
         result = import_file(shared / "samples" / sample, library=folder)
         export_gedcom(out, library=folder)
         assert (result.added, records(out, "INDI"), records(out, "FAM")) == (*[counts["persons"]] * 2, result.families)
-        for found in (relations(library=folder), set(links_in(read_gedcom(out)))):
-            kinds = [one.kind for one in found]
+        for found in (relations(library=folder), links_in(read_gedcom(out))):
+            kinds = [kind for *_, kind in {(one.a, one.b, one.kind) for one in found}]
             assert (kinds.count("parent"), kinds.count("partner")) == (counts["parent_child_links"], counts["couples"])
 
 
