@@ -1,15 +1,19 @@
 """What every command costs in a generated library of a million faces, beside one a tenth its size.
 
-    python benchmarks/scale.py [--fraction 0.1] [--folder DIR]
+    python benchmarks/scale.py [--keep FOLDER] [--only grouping|commands] [--sizes tenth family full] [--fraction 0.1]
 
 Each figure is the wall-clock time of a whole process whose output goes to a file; a quick command that changes nothing
-gets the best of three. Rows are printed as they are measured, the smaller library's first. The full size needs 5 GB of
+gets the best of three. Rows are printed as they are measured, the smaller library's first. The full size needs 13 GB of
 disk, and POSIX. `verify` uses `arcface` if FAMTAG_MODELS_DIR is set, and else `builtin`.
+
+`grouping` is grouping and proposing from nothing, and `commands` is all the rest. With --keep a library is generated
+only once, and `commands` starts from a copy of what `grouping` last left.
 """
 
 import argparse
 import json
 import os
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -18,16 +22,19 @@ import time
 from dataclasses import dataclass
 from pathlib import Path
 
+from scale_steps import BATCHES
+
 # This process imports nothing large, since a child's peak memory counts its parent's.
 STEPS = Path(__file__).with_name("scale_steps.py")
-FACES, PHOTOS, PEOPLE = 1_000_000, 300_000, 20_000
-FAMILY_SIZES = 50_000, 15_000, 5_000
-QUICK_SECONDS, PATIENCE_SECONDS, GROUPING_PATIENCE_SECONDS = 1.0, 180, 1200
+# Faces, photos and people.
+SIZES = {"tenth": (100_000, 30_000, 2_000), "family": (50_000, 15_000, 5_000), "full": (1_000_000, 300_000, 20_000)}
+QUICK_SECONDS, PATIENCE_SECONDS, GROUPING_PATIENCE_SECONDS = 1.0, 180, 1800
 
 # The command, its limit, and the same from Python. The names in braces are those of `choose` in scale_steps.py.
 READING = [
     ("status", "0.5 s", "status()"),
     ("people", "0.5 s", "people()"),
+    ("people --json", "0.5 s", "people()"),
     ("photos {usual}", "0.5 s", "photos('{usual}')"),
     ("photos {top}", "0.5 s", "photos('{top}')"),
     ("faces {usual}", "", "faces('{usual}')"),
@@ -38,6 +45,7 @@ READING = [
     ("questions", "", "questions()"),
     ("relations {usual}", "", "relations('{usual}')"),
     ("relations", "", "relations()"),
+    ("relations --next", "", "next_question()"),
     ("tree {top}", "", "tree('{top}')"),
     ("show {top} --out shown.png", "", "show('{top}', out='shown.png')"),
     ("models", "", "models()"),
@@ -77,12 +85,12 @@ class Bench:
 
     def __init__(self, folder, sizes):
         self.folder, self.sizes = folder, sizes
-        folder.mkdir()
+        folder.mkdir(parents=True, exist_ok=True)
         self.environment = os.environ | {
             "FAMTAG_LIBRARY": str(folder / "library"),
             "HF_HUB_OFFLINE": "1",
             # Compiled once, as in an installed package.
-            "PYTHONPYCACHEPREFIX": str(folder.parent / "compiled"),
+            "PYTHONPYCACHEPREFIX": str(folder / "compiled"),
             "PYTHONDONTWRITEBYTECODE": "",
             "PYTHONUNBUFFERED": "",
         }
@@ -124,9 +132,22 @@ class Bench:
     def step(self, name, *sizes, patience=PATIENCE_SECONDS):
         return self.python(STEPS, name, self.folder, *sizes, patience=patience)
 
-    def prepare(self):
-        """Generate, group and propose. Yields rows, as `measure` does."""
-        yield "Generating the library", "", self.step("generate", *self.sizes, patience=GROUPING_PATIENCE_SECONDS), ""
+    def copy(self, source, target):
+        shutil.rmtree(self.folder / target, ignore_errors=True)
+        shutil.copytree(self.folder / source, self.folder / target)
+        os.sync()  # or the first command that writes would wait for the whole copy
+
+    def grouping(self):
+        """Generate, group and propose. Yields rows, as `commands` does."""
+        if not (self.folder / "generated").exists():
+            yield (
+                "Generating the library",
+                "",
+                self.step("generate", *self.sizes, patience=GROUPING_PATIENCE_SECONDS),
+                "",
+            )
+            (self.folder / "library").rename(self.folder / "generated")
+        self.copy("generated", "library")
         run = self.step("group", patience=GROUPING_PATIENCE_SECONDS)
         yield "Grouping from nothing", "15 min", run, ""
         yield "Its peak memory", "4 GB", f"{run.gigabytes:.2f} GB", ""
@@ -137,11 +158,13 @@ class Bench:
         yield "Its B-cubed precision and recall", "", self.step("read_traits", *self.sizes).text(), ""
         yield "`propose`, the first time", "", (run := self.cli("propose")), ""
         yield "Its peak memory, proposing", "", f"{run.gigabytes:.2f} GB", ""
+        if not run.failed:
+            self.copy("library", "ready")
 
-    def measure(self):
+    def commands(self):
         """Yields each row's title and limit, and its figures from the command line and from Python."""
         yield "A bare interpreter", "", best(self.python, "-cpass"), ""
-        yield from self.prepare()
+        self.copy("ready", "library")
         chosen = json.loads(self.step("choose").text())
         yield "People found", "", f"{chosen['people']:,}", ""
         yield "Photos of TOP, the most photographed", "", f"{chosen['most']:,}", ""
@@ -156,7 +179,8 @@ class Bench:
             yield f"`{command.format(**SHOWN)}`", limit, *figures
         yield "Rescan with nothing changed", "15 s", self.cli("scan"), self.api("scan()")
         yield "The same with 5 ms added to each file operation", "", self.step("nas"), ""
-        yield "Adding 100 photos, beyond their analysis", "5 s", self.step("add"), ""
+        added = [self.step("add", batch) for batch in range(BATCHES)]
+        yield f"Adding 100 photos, beyond their analysis, {BATCHES} times", "5 s", "; ".join(map(str, added)), ""
         undone = []
         for command, limit, call in EDITS:
             by_command, undo = self.cli(command.format(**chosen)), self.cli("undo")
@@ -164,16 +188,8 @@ class Bench:
             undone.append((undo, self.api("undo()")))
         slowest = (max(runs, key=lambda run: (run.failed, run.seconds)) for runs in zip(*undone, strict=True))
         yield "`undo`, the slowest of those", "", *slowest
+        yield "`propose` again", "", self.cli("propose"), ""
         yield "`doctor`", "", self.cli("doctor"), ""
-
-    def measure_family(self):
-        for title, _, figure, _ in self.prepare():
-            if title.startswith("`propose`"):
-                yield title, "30 s", figure
-        chosen = json.loads(self.step("choose").text())
-        yield "People found", "", f"{chosen['people']:,}"
-        yield "`propose` again", "30 s", self.cli("propose")
-        yield "`confirm ID`", "1 s", self.cli(f"confirm {chosen['proposal']}")
 
 
 def best(run, argument):
@@ -187,39 +203,28 @@ def row(*cells):
     print("|", " | ".join(map(str, cells)), "|", flush=True)
 
 
-def heading(sizes, *columns):
-    print("\n{:,} faces, {:,} photos, {:,} people\n".format(*sizes))
-    row("", "At most", *columns)
-    row(*["---"] * (2 + len(columns)))
-
-
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("--fraction", type=float, default=1, help="of the full size, from 0.02")
-    parser.add_argument("--folder", type=Path, help="where to make the libraries, which are deleted afterwards")
+    parser.add_argument("--keep", type=Path, help="where to make the libraries, and to find them next time")
+    parser.add_argument("--only", choices=("grouping", "commands"))
+    parser.add_argument("--sizes", nargs="+", choices=SIZES, default=list(SIZES))
+    parser.add_argument("--fraction", type=float, default=1, help="of those sizes, from 0.02")
     options = parser.parse_args()
     os.environ["FAMTAG_MODELS"] = "arcface" if os.environ.get("FAMTAG_MODELS_DIR") else ""
-    large, small, family = (
-        [round(count * share) for count in counts]
-        for counts, share in (
-            ((FACES, PHOTOS, PEOPLE), options.fraction),
-            ((FACES, PHOTOS, PEOPLE), options.fraction / 10),
-            (FAMILY_SIZES, options.fraction),
-        )
-    )
-    with tempfile.TemporaryDirectory(dir=options.folder) as scratch:
-        folder, baseline = Path(scratch).absolute(), {}
-        heading(small, "Command", "Python")
-        for title, limit, *figures in Bench(folder / "small", small).measure():
-            baseline[title] = figures
-            row(title, limit, *figures)
-        heading(family, "Command")
-        for cells in Bench(folder / "family", family).measure_family():
-            row(*cells)
-        heading(large, "Command", "A tenth the size", "Python", "A tenth the size")
-        for title, limit, command, call in Bench(folder / "large", large).measure():
-            tenth = baseline.get(title, ("", ""))
-            row(title, limit, command, tenth[0], call, tenth[1])
+    with tempfile.TemporaryDirectory() as scratch:
+        for name in options.sizes:
+            sizes = [round(count * options.fraction) for count in SIZES[name]]
+            folder = (options.keep or Path(scratch)) / (name if options.fraction == 1 else f"{name}-{options.fraction}")
+            bench = Bench(folder.resolve(), sizes)
+            print("\n{:,} faces, {:,} photos, {:,} people\n".format(*sizes))
+            row("", "At most", "Command", "Python")
+            row(*["---"] * 4)
+            if options.only != "commands" or not (folder / "ready").exists():
+                for cells in bench.grouping():
+                    row(*cells)
+            if options.only != "grouping":
+                for cells in bench.commands():
+                    row(*cells)
 
 
 if __name__ == "__main__":

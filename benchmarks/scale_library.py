@@ -108,10 +108,11 @@ class Population:
     def taken(self, photo):
         return datetime(2000, 1, 1) + timedelta(days=365 * YEARS * float(self.when[photo]))
 
-    def further_photos(self, folder, count):
-        """New photos of the same people: files in `folder`, and what analysing them would find."""
+    def further_photos(self, folders, count):
+        """New photos of the same people: `count` files in each folder, and what analysing them would find."""
         self.random = self.identity.random = np.random.default_rng(1)
-        for photo in self.random.choice(self.photos, count, replace=False).tolist():
+        for number, photo in enumerate(self.random.choice(self.photos, count * len(folders), replace=False).tolist()):
+            (folder := folders[number // count]).mkdir(exist_ok=True)
             rows = np.arange(*np.searchsorted(self.photo, [photo, photo + 1]))
             found = zip(rows, self.embeddings(rows), self.crops(len(rows)), strict=True)
             faces = tuple(
@@ -124,7 +125,7 @@ class Population:
                 digest=os.urandom(32),
                 width=4000,
                 height=3000,
-                taken=self.taken(photo),
+                taken=self.taken(photo) + timedelta(minutes=10),  # not a burst with the old one
                 scanned=False,
                 faces=faces,
             )
@@ -158,6 +159,7 @@ def write_library(population, library, pictures):
             _write_folder(db, population, pictures, start)
         for start in range(0, len(population.who), FACES_PER_WRITE):
             _write_faces(db, population, np.arange(start, min(start + FACES_PER_WRITE, len(population.who))))
+        db.execute("INSERT INTO reading (file_id, stamp) SELECT id, 0 FROM file")  # their tags have been read
         db.commit()
         db.execute("PRAGMA journal_mode = WAL")
 

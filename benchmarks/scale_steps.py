@@ -7,7 +7,7 @@ import sys
 import time
 from pathlib import Path
 
-NEW_PHOTOS, SAMPLE, NAS_SECONDS = 100, 500, 0.005
+NEW_PHOTOS, BATCHES, SAMPLE, NAS_SECONDS = 100, 3, 500, 0.005
 
 
 def generate(folder, *sizes):
@@ -15,8 +15,8 @@ def generate(folder, *sizes):
 
     population = Population(*sizes)
     write_library(population, folder / "library", folder / "Pictures")
-    (folder / "New").mkdir()
-    (folder / "new.pickle").write_bytes(pickle.dumps(list(population.further_photos(folder / "New", NEW_PHOTOS))))
+    new = population.further_photos([folder / f"New{batch}" for batch in range(BATCHES)], NEW_PHOTOS)
+    (folder / "new.pickle").write_bytes(pickle.dumps(list(new)))
     portrait().save(folder / "a.jpg")
     portrait().rotate(8).save(folder / "b.jpg")
 
@@ -49,15 +49,16 @@ def read_traits(folder, *sizes):
 
     from famtag.kinship.model import load_kin_model
     from famtag.services.profiles import BEST_FACES
-    from famtag.store import groups, traits
+    from famtag.store import groups, likenesses, traits
     from famtag.store.library import open_library
 
     population = Population(*sizes)
     with open_library() as lib, lib.write() as db:
-        best = sorted(traits.best_faces(db, groups.sizes(db), BEST_FACES))
+        best = sorted(traits.best_faces(db, likenesses.everybody(db).tolist(), BEST_FACES))
         traits.save_traits(db, best, load_kin_model().fingerprint, population.traits(np.array(best) - 1))
         links = groups.links(db)
-    found = np.array([links.get(face, -face) for face in range(1, len(population.who) + 1)])
+    found = -np.arange(1, len(population.who) + 1)
+    found[links["face"] - 1] = links["person"]
     both, grouped, true = (
         counts[place]
         for labels in (found << 32 | population.who, found, population.who)
@@ -79,13 +80,13 @@ def choose(_folder):
     print(json.dumps(chosen | {"proposal": proposal, "people": len(people), "most": people[0].photos}))
 
 
-def add(folder):
-    """`famtag scan` of the new photos, whose analysis is at hand."""
+def add(folder, batch):
+    """`famtag scan` of one folder of new photos, whose analysis is at hand."""
     from famtag.vision.workers import Workers
 
     analyses = {one.path: one for one in pickle.loads((folder / "new.pickle").read_bytes())}
     Workers.analyse = lambda _, paths: (analyses[path] for path in paths)
-    command("scan", str(folder / "New"))
+    command("scan", str(folder / f"New{batch}"))
 
 
 def nas(folder):

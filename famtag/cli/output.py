@@ -50,18 +50,21 @@ def print_json(result: Any) -> None:
 
 def print_table(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     """One line a row, never wrapped or cut, so that paths can be copied and lines piped."""
-    lines = [
-        list(columns),
-        *([" ".join(printable("" if cell is None else cell).splitlines()) for cell in row] for row in rows),
-    ]
-    widths = [max(map(cell_len, column)) for column in zip(*lines, strict=True)]
-    heading, *body = (
-        "  ".join(cell + " " * (width - cell_len(cell)) for cell, width in zip(line, widths, strict=True)).rstrip()
-        for line in lines
-    )
+    padded = [_padded(cells) for cells in zip(columns, *rows, strict=True)]
+    heading, *body = ("  ".join(line).rstrip() for line in zip(*padded, strict=True))
     out.print(heading, style="bold")
-    for line in body:
-        print(line)
+    if body:
+        print("\n".join(body))
+
+
+def _padded(column: Iterable[object]) -> list[str]:
+    cells = ["" if cell is None else str(cell) for cell in column]
+    if (whole := "".join(cells)).isascii() and whole.isprintable():  # most columns, and many times as fast
+        width = max(map(len, cells))
+        return [cell.ljust(width) for cell in cells]
+    cells = [" ".join(printable(cell).splitlines()) for cell in cells]
+    width = max(map(cell_len, cells))
+    return [cell + " " * (width - cell_len(cell)) for cell in cells]
 
 
 def row_limit(everything: bool) -> int | None:

@@ -82,7 +82,7 @@ def measure(
     changed = earlier.changed if earlier else np.ones(len(ids), np.bool_)
     vectors, asking = unit(model.vectors(profiles.traits)), np.flatnonzero(changed)
     crowd, alike = np.zeros(len(ids), np.float32), np.full((len(ids), min(LOOK_ALIKES + 1, len(ids))), -1)
-    scores, alike[asking] = nearest(vectors, vectors[asking] if earlier else vectors, alike.shape[1])
+    scores, alike[asking] = nearest(vectors, vectors[asking], alike.shape[1], of_people=True)
     crowd[asking], common = scores[:, 1:].mean(axis=1), vectors.mean(axis=0)
     female = np.where(np.isnan(female), profiles.traits[:, -1], female)
     people = _people(ids, profiles, female, seen, crowd, (vectors @ common * len(ids) - 1) / (len(ids) - 1))

@@ -18,6 +18,7 @@ Vectors: TypeAlias = NDArray[np.floating[Any]]  # float16 will do, and halves th
 Search: TypeAlias = Callable[..., tuple[Floats, Ints]]  # as `faiss.knn`
 
 EXACT_PAIRS = 300_000_000  # up to here, every pair is compared
+EXACT_PAIRS_OF_PEOPLE = 4_000_000_000  # people do not gather as one person's faces do, so cells miss many of them
 FEW = 3_000  # and with so few vectors or queries, since sorting them into cells would take about as long
 GPU_PAIRS, GPU_NEIGHBOURS = 300_000_000, 2048  # what repays starting CUDA, and the most that FAISS finds there
 CHUNK = 16_384  # rows converted to float32 at a time
@@ -31,7 +32,7 @@ SECOND_LOOK_ROWS = 128  # at a time, so that their candidates stay in the proces
 log = logging.getLogger(__name__)
 
 
-def nearest(vectors: Vectors, queries: Vectors, k: int) -> tuple[Floats, Ints]:
+def nearest(vectors: Vectors, queries: Vectors, k: int, *, of_people: bool = False) -> tuple[Floats, Ints]:
     """For each query, the `k` highest inner products with `vectors` and their rows, best first.
 
     Both results have `k` columns. Where there are fewer neighbours, the product is -inf and the row -1.
@@ -43,7 +44,7 @@ def nearest(vectors: Vectors, queries: Vectors, k: int) -> tuple[Floats, Ints]:
             return exactly(vectors, queries, k, on_gpu())
         except RuntimeError as error:  # such as when other programs hold its memory
             log.warning("FAISS cannot search on the GPU, and uses the CPU: %s", str(error).partition("\n")[0])
-    if pairs <= EXACT_PAIRS or min(len(vectors), len(queries)) <= FEW:
+    if pairs <= (EXACT_PAIRS_OF_PEOPLE if of_people else EXACT_PAIRS) or min(len(vectors), len(queries)) <= FEW:
         return exactly(vectors, queries, k)
     return _by_cells(vectors, queries, k)
 

@@ -38,6 +38,9 @@ class Looks:
     def of(self, people: Iterable[int]) -> Self:
         return self[np.flatnonzero(np.isin(self.person, list(people)))]
 
+    def without(self, people: Iterable[int]) -> Self:
+        return self[np.flatnonzero(~np.isin(self.person, list(people)))]
+
     def pooled(self, groups: Ints) -> Self:
         """One look for each distinct value of `groups`, in their order."""
         order = np.argsort(groups, kind="stable")
@@ -143,7 +146,7 @@ def matches_among(
     vectors: Vectors, person: Ints, queries: Vectors, people: int, least: float = -1
 ) -> Iterator[dict[int, float]]:
     """`Gallery.matches`, given a gallery's vectors and whose each is."""
-    for scores, rows in zip(*nearest(vectors, queries, people * (MOST_LOOKS + 1)), strict=True):
+    for scores, rows in zip(*nearest(vectors, queries, people * (MOST_LOOKS + 1), of_people=True), strict=True):
         found: dict[int, float] = {}
         close = scores >= least
         for who, score in zip(person[rows[close]].tolist(), scores[close].tolist(), strict=True):

@@ -47,14 +47,13 @@ def group_faces(faces: Faces, known: Known, limits: Thresholds) -> Grouping:
     unsupported = pooled.copy()
     unsupported[pooled] = looks.weights[look_of] < SUPPORT
     looks = looks.summaries()
-    clustered, gallery = person.copy(), Gallery(looks)
-    gather_strays(faces, person, known, gallery, limits)
-    if emptied := set(np.setdiff1d(clustered, person).tolist()) - {0}:
-        looks = looks.of(set(looks.person.tolist()) - emptied)
-        gallery = Gallery(looks)
+    clustered = person.copy()
+    gather_strays(faces, person, known, looks.pooled(looks.person), limits)
+    looks = looks.without(clustered[clustered != person].tolist())
+    gallery = Gallery(looks)
     if spare := spare_doubles(faces, person, gallery, limits):
         person[np.isin(person, list(spare))] = 0
-        gallery = Gallery(looks.of(set(looks.person.tolist()) - spare))
+        gallery = Gallery(looks.without(spare))
     pull_back(faces, person, known, gallery, limits)
     take_out_misfits(faces, person, free, known, gallery)
     pooled &= person == clustered

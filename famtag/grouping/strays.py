@@ -8,7 +8,7 @@ import numpy as np
 
 from famtag.grouping.faces import Faces, Known
 from famtag.grouping.index import Ints, nearest
-from famtag.grouping.looks import CROWD, Gallery, crowd_of, members
+from famtag.grouping.looks import CROWD, Looks, crowd_of, evened, members
 from famtag.grouping.thresholds import Thresholds
 from famtag.grouping.weak_faces import CLEAR, let_off
 
@@ -16,17 +16,17 @@ REGULAR = 20  # faces, from which someone is looked for among the strays
 SAMPLED_PHOTOS = 64  # of a person, to tell whom they are usually with
 
 
-def gather_strays(faces: Faces, person: Ints, known: Known, gallery: Gallery, limits: Thresholds) -> None:
-    """Give them to the regular whom they clearly fit best. `person` is changed in place, and no look is.
+def gather_strays(faces: Faces, person: Ints, known: Known, people: Looks, limits: Thresholds) -> None:
+    """Give them to the regular who clearly fits best. `people` has one look each; `person` is changed in place.
 
     Among many thousands of faces some always match by chance, so a stray is weighed against the regulars alone. Less
     is asked of it where its photo shows that regular's usual company, but not the regular.
     """
-    regulars = np.flatnonzero(gallery.whole.weights >= REGULAR)
-    rows = np.flatnonzero((person < 0) & np.isin(person, gallery.whole.person[gallery.whole.weights == 1]))
+    regulars = np.flatnonzero(people.weights >= REGULAR)
+    rows = np.flatnonzero((person < 0) & np.isin(person, people.person[people.weights == 1]))
     if not len(regulars) or not len(rows):
         return
-    scores, found = nearest(gallery.means[regulars], faces.vectors[rows], CROWD.stop)
+    scores, found = nearest(evened(people.vectors[regulars]), faces.vectors[rows], CROWD.stop, of_people=True)
     needed = np.maximum(limits.least, crowd_of(scores) + limits.lead)
     in_photo = {photo: person[own].tolist() for photo, own in members(faces.photo)}
     company = _company(faces, person, in_photo, known)
@@ -37,7 +37,7 @@ def gather_strays(faces: Faces, person: Ints, known: Known, gallery: Gallery, li
         mates = [company(mate) for mate in in_photo[photo] if mate and mate != person[row]]
         offers = [
             (score + let_off(sum(shares.get(who, 0) for shares in mates), limits), who)
-            for score, who in zip(scores[at].tolist(), gallery.whole.person[regulars[found[at]]].tolist(), strict=True)
+            for score, who in zip(scores[at].tolist(), people.person[regulars[found[at]]].tolist(), strict=True)
             if score > 0 and who not in in_photo[photo] and (photo, who) not in seated
             if not known.bars(who, faces, rows[at : at + 1])[0]
         ]

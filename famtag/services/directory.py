@@ -72,7 +72,7 @@ def update_likenesses(lib: Library) -> None:
             directory = Directory(db, model)
             changed, entries = directory.looks_of(directory.made), directory.new_entries
             near = directory.looks_near(evened(changed.pooled(changed.person).vectors), MERGES_EACH + 1)
-            gallery = Gallery(Looks.joined([changed, near[np.flatnonzero(~np.isin(near.person, changed.person))]]))
+            gallery = Gallery(Looks.joined([changed, near.without(changed.person.tolist())]))
             merges = likely_merges(changed, gallery, likenesses.share_seen_once(db), model.limits)
             drifts = likenesses.drifts(db, directory.made)
             for who, own in members(entries["person"]):

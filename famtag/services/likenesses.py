@@ -12,10 +12,10 @@ from famtag.grouping.looks import Looks, members
 from famtag.grouping.thresholds import THRESHOLDS, Thresholds
 from famtag.store import groups
 from famtag.store.library import Db, get_setting
-from famtag.store.likenesses import SAMPLE
 from famtag.vision.packs import pack_named
 from famtag.vision.results import Floats
 
+SAMPLE = 256  # the faces of one person that are read, spread evenly over all of theirs
 PEOPLE_PER_READ = 200
 
 

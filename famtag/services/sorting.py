@@ -119,7 +119,7 @@ def _matches(db: Db, model: Model, face_ids: list[int], directory: Directory) ->
 def _loose_faces_like(db: Db, model: Model, owed: list[int], near: Looks) -> list[int]:
     """Those that resemble an owed face, or someone near one."""
     loose = np.setdiff1d(np.array(groups.loose_faces(db, LOOSE_FACES), np.int64), owed).astype(np.int64)
-    if not len(loose) or len(owed) > LOOSE_FACES:  # beside so many, they add little work
+    if not len(loose) or len(owed) > REOPENED_FACES:  # beside so many, they add little work
         return loose.tolist()
     these, those = (groups.vectors_of(db, ids, model.dimensions) for ids in (loose, np.sort(owed)))
     scores, _ = nearest(np.concatenate([those, Gallery(near).vectors]), these, 1)

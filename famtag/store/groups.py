@@ -134,7 +134,7 @@ def vectors_of(db: Db, face_ids: NDArray[np.int64], dimensions: int) -> NDArray[
             query.where(embedding.c.face_id.in_(each(face_ids[start : start + PAGE].tolist())))
         ).all():
             ids, blobs = zip(*page, strict=True)
-            vectors[np.searchsorted(face_ids, ids)] = from_blobs(blobs)
+            vectors[np.searchsorted(face_ids, ids)] = from_blobs(blobs, dimensions)
     return vectors
 
 

@@ -12,8 +12,7 @@ from famtag.store.library import Db, set_setting
 from famtag.store.people import each
 from famtag.store.tables import directory, likeness, tally
 
-SAMPLE = 256  # the faces of one person that are read, spread evenly over all of theirs
-GROWTH = 0.05  # with more faces than that, a likeness is made again each time they have grown by this share
+GROWTH = 0.05  # a likeness is made again each time its faces have grown by this share
 
 
 class Likeness(NamedTuple):
@@ -24,7 +23,7 @@ class Likeness(NamedTuple):
 
 
 def _is_current() -> ColumnElement[bool]:
-    return (tally.c.drift - tally.c.likened <= func.iif(tally.c.faces > SAMPLE, tally.c.faces * GROWTH, 0)).is_(True)
+    return (tally.c.drift - tally.c.likened <= tally.c.faces * GROWTH).is_(True)
 
 
 def any_outdated(db: Db) -> bool:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import date
 from typing import Any
 
-from sqlalchemy import ColumnElement, Table, distinct, exists, func, select
+from sqlalchemy import ColumnElement, FromClause, Table, distinct, exists, func, select
 
 from famtag.store.evidence import period, person_is_listed
 from famtag.store.library import Db
@@ -46,8 +46,13 @@ class Totals:
     unsure: bool = False  # grouping has left questions
 
 
+def _is_listed() -> ColumnElement[bool]:
+    """For a query that joins the tally, which answers for nearly everybody."""
+    return (tally.c.faces > 0) | person_is_listed()
+
+
 def totals(db: Db) -> Totals:
-    def count(table: Table, *conditions: ColumnElement[bool]) -> int:
+    def count(table: FromClause, *conditions: ColumnElement[bool]) -> int:
         return db.execute(select(func.count()).select_from(table).where(*conditions)).scalar_one()
 
     def any_in(table: Table) -> bool:
@@ -64,7 +69,7 @@ def totals(db: Db) -> Totals:
         suggested=int(suggested),
         unassigned=faces - int(linked) - set_aside,
         ignored=set_aside,
-        people=count(person, person_is_listed()),
+        people=count(person.join(tally), _is_listed()),
         named=count(person, person.c.name.is_not(None)),
         grouping_owed=any_in(ungrouped),
         unsure=any_in(open_face) or any_in(merge_suggestion),
@@ -74,12 +79,12 @@ def totals(db: Db) -> Totals:
 def people(db: Db, person_id: int | None = None, *, limit: int | None = None) -> Rows:
     """Most photographed first."""
     query = select(person, tally.c.faces, tally.c.photos, tally.c.suggested).join(tally)
-    query = query.where(person_is_listed() if person_id is None else person.c.id == person_id)
+    query = query.where(_is_listed() if person_id is None else person.c.id == person_id)
     return db.execute(query.order_by(tally.c.photos.desc(), person.c.id).limit(limit)).all()
 
 
 def most_photographed_unnamed(db: Db) -> int | None:
-    unnamed = select(person.c.id).join(tally).where(person.c.name.is_(None), person_is_listed())
+    unnamed = select(person.c.id).join(tally).where(person.c.name.is_(None), _is_listed())
     return db.scalars(unnamed.order_by(tally.c.photos.desc(), person.c.id).limit(1)).first()
 
 

@@ -33,8 +33,11 @@ _DROP_PROFILE_OF_FACE = """
 _SAME_LINK = "old.person_id = new.person_id AND old.face_id = new.face_id"
 
 # Counts the changes to who is in which photo, and when: proposals that were made at another count are out of date.
-_NEXT_SIGHTINGS = """BEGIN
-    INSERT INTO setting VALUES ('sightings', '1') ON CONFLICT DO UPDATE SET value = value + 1; END"""
+_NEXT_SIGHTINGS = "INSERT INTO setting VALUES ('sightings', '1') ON CONFLICT DO UPDATE SET value = value + 1;"
+
+# One more suggested face hardly changes the best few of many, so they are chosen again only at each 3% of growth.
+_POOL_AGAIN = """new.source != 'suggested'
+    OR (SELECT faces % (1 + faces / 32) = 0 FROM tally WHERE tally.person_id = new.person_id)"""
 
 TRIGGERS = {
     "person_added": "AFTER INSERT ON person BEGIN INSERT INTO tally (person_id) VALUES (new.id); END",
@@ -44,7 +47,8 @@ TRIGGERS = {
         INSERT OR IGNORE INTO ungrouped SELECT face_id FROM repeat WHERE original_id = old.id; END""",
     "label_added": f"""AFTER INSERT ON label BEGIN
         {_count("new", "+")}
-        DELETE FROM profile WHERE person_id = new.person_id; END""",
+        {_NEXT_SIGHTINGS}
+        DELETE FROM profile WHERE person_id = new.person_id AND ({_POOL_AGAIN}); END""",
     "label_removed": f"""AFTER DELETE ON label BEGIN
         {_count("old", "-")}
         DELETE FROM profile WHERE person_id = old.person_id; END""",
@@ -64,7 +68,7 @@ TRIGGERS = {
     "embedding_added": f"AFTER INSERT ON embedding BEGIN {_DROP_PROFILE_OF_FACE} END",
     "embedding_changed": f"AFTER UPDATE ON embedding WHEN old.vector != new.vector BEGIN {_DROP_PROFILE_OF_FACE} END",
     **{
-        f"{table}_{event.lower()}_counted": f"AFTER {event} ON {table} {_NEXT_SIGHTINGS}"
+        f"{table}_{event.lower()}_counted": f"AFTER {event} ON {table} BEGIN {_NEXT_SIGHTINGS} END"
         for table in ("profile", "photo_date", "collage")
         for event in ("INSERT", "UPDATE", "DELETE")
     },

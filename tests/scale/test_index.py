@@ -3,6 +3,7 @@ import numpy as np
 import pytest
 
 from famtag.grouping import index
+from famtag.grouping.device import searching_on
 from famtag.kinship.profiles import unit
 
 
@@ -44,6 +45,17 @@ def test_cells_find_the_neighbours_of_people_with_many_faces_or_few(vectors, mon
     assert sum(compared) < 0.6 * len(vectors) * len(vectors[part])
 
 
+def test_neighbours_of_neighbours_make_up_for_cells_that_were_missed(vectors, monkeypatch):
+    for name, value in {"EXACT_PAIRS": 0, "FEW": 0, "PROBES": 2, "MOST_PROBES": 2}.items():
+        monkeypatch.setattr(index, name, value)
+    wanted = true_neighbours(vectors, vectors)
+    scores, rows = index.nearest(vectors, vectors, 9)
+    assert all(len(set(found)) == 9 for found in rows.tolist())
+    assert scores == pytest.approx(np.einsum("ij,ikj->ik", vectors, vectors[rows], dtype=np.float32), abs=1e-4)
+    monkeypatch.setattr(index, "_try_neighbours_of_neighbours", lambda *_: None)
+    assert 1 - share_found(rows, wanted) < 0.8 * (1 - share_found(index.nearest(vectors, vectors, 9)[1], wanted))
+
+
 @pytest.fixture
 def gpu(monkeypatch):
     """faiss-gpu's functions, computed on the CPU. Lists the searches that it was given."""
@@ -69,6 +81,14 @@ def test_only_large_searches_go_to_the_gpu(vectors, gpu, monkeypatch):
     monkeypatch.setenv("FAMTAG_DEVICE", "cpu")
     index.nearest(vectors, vectors, 7)
     assert gpu == [5]
+
+
+@pytest.mark.parametrize(("variable", "option", "searches"), [("cuda", "cpu", []), ("cpu", "cuda", [5])])
+def test_a_commands_device_overrules_the_environment(vectors, gpu, monkeypatch, variable, option, searches):
+    monkeypatch.setenv("FAMTAG_DEVICE", variable)
+    with searching_on(option):
+        index.nearest(vectors, vectors, 5)
+    assert gpu == searches
 
 
 def test_a_full_gpu_leaves_the_search_to_the_cpu(vectors, gpu, monkeypatch, caplog):
