@@ -61,4 +61,4 @@ def _http_problem(error: HTTPException) -> ResponseReturnValue:
 
 def _problem(status: int, message: str, hint: str) -> ResponseReturnValue:
     template = "parts/problem.html" if request.method == "POST" else "problem.html"
-    return render_template(template, message=message, hint=hint), status
+    return render_template(template, message=message, hint=hint, may_pass=status == 400), status

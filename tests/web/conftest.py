@@ -91,7 +91,7 @@ def chromium():
 
 @pytest.fixture
 def page(chromium, library):
-    """A test fails if its page logs an error, a refusal by the content security policy included, or asks another host."""
+    """A test fails if its page logs an error, breaks the content security policy or asks another host."""
     problems = []
     with serving(library) as link, chromium.new_context(base_url=link, reduced_motion="reduce") as context:
         page = context.new_page()

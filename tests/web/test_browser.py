@@ -138,6 +138,13 @@ def test_the_tree_is_moved_and_its_dashed_links_are_decided(bergs, page):
     press(page, "u")
     assert confirmed() == clicked
 
+    press(page, "/")
+    enter(page, "frie")
+    expect(page.locator(".member.centre")).to_contain_text("Friend")
+    press(page, "i", "s", "Tab")
+    enter(page, "da")
+    assert confirmed() - clicked == {(bergs.ids["Dad"], "sibling", bergs.ids["Friend"])}
+
 
 def test_a_missed_face_is_drawn_with_the_mouse_or_the_keys(family, page):
     page.goto(f"people/{family.cleo}")

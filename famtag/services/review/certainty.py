@@ -1,7 +1,7 @@
 """Which of a person's faces are the least certain: those that look least like the others.
 
-Reading the embeddings of 50,000 faces takes too long for a page. So a page measures a few thousand, another request does
-the rest, and what was measured of the last few people is kept in memory.
+Reading the embeddings of 50,000 faces takes too long for a page. So a page measures AT_ONCE, another request does the
+rest, and what was measured of the last few people is kept in memory.
 """
 
 from dataclasses import dataclass

@@ -19,7 +19,7 @@ def relations() -> str:
     with reading() as db:
         about, asked = person_in(db, "about"), questions.proposal_with_id(db, number("first") or 0)
         if not asked or asked.id in skip:
-            asked = next_question(about and about.id, skip=set(skip), library=options().library)
+            asked = next_question(about.id if about else None, skip=set(skip), library=options().library)
         question = asked and questions.at_like_ages(db, asked)
         return render_template("relations.html", question=question, about=about, skip=skip, owed=upkeep.owed(db))
 

@@ -10,6 +10,8 @@ from famtag.web.context import chosen, here, number, numbers, page_size, person_
 routes = Blueprint("people", __name__)
 
 GLIMPSE = 5  # faces of the person who is being named
+# What Enter takes: a new name unless it is exactly somebody's; the first who fits; or that, with no new name offered.
+PICKS = ("exact", "first", "only")
 
 
 @routes.get("/")
@@ -58,6 +60,6 @@ def names() -> str:
             typed=(typed := request.args.get("q", "")),
             found=complete(db, typed, about),
             glimpse=people.some_faces(db, about, GLIMPSE) if about and about.faces > 1 else [],
-            known_only="known" in request.args,
+            pick=chosen("pick", PICKS),
             merges=about is not None,
         )

@@ -15,7 +15,9 @@ def merges() -> str:
     skip = numbers("skip")
     with reading() as db:
         about = person_in(db, "about")
-        question = questions.next_merge(db, about and about.number, set(zip(skip[::2], skip[1::2], strict=False)))
+        question = questions.next_merge(
+            db, about.number if about else None, set(zip(skip[::2], skip[1::2], strict=False))
+        )
         return render_template("merges.html", question=question, about=about, skip=skip, owed=upkeep.owed(db))
 
 
@@ -33,7 +35,7 @@ def look_alikes() -> str:
     skip = numbers("skip")
     with reading() as db:
         about = person_in(db, "about")
-        person_id = about and about.number
+        person_id = about.number if about else None
         return render_template(
             "look_alikes.html",
             question=questions.next_open_face(db, person_id, skip),

@@ -31,7 +31,8 @@ def answer() -> str:
             device=served.device,
         )
     with reading() as db:
-        people = cards(db, [find_person(db, one.person) for one in (*found.candidates, *found.relatives)])
+        mentioned = {one.person for one in found.candidates} | {one.person for one in found.relatives}
+        people = cards(db, [find_person(db, one) for one in mentioned])
     return render_template(
         "parts/stranger.html", found=found, people={card.id: card for card in people.values()}, embedded=_embedded
     )

@@ -16,7 +16,8 @@ const unreachable = () => fromTemplate(one("#unreachable"));
 /** The element that the server answers with, which has the class "problem" if it refused. */
 export async function post(form, body) {
   try {
-    const response = await fetch(form.action, { method: "POST", body });
+    // Under the page's own policy, which sends no referrer, a browser may withhold the Origin that the server checks.
+    const response = await fetch(form.action, { method: "POST", body, referrerPolicy: "same-origin" });
     return response.status === 403 ? unreachable() : parsed(await response.text()).firstElementChild;
   } catch {
     return unreachable();
@@ -60,7 +61,6 @@ async function sendAside(form) {
   const button = one("button", form);
   if (button.disabled) return;
   button.disabled = true;
-  form.hidden = false;
   const problem = await post(form, new URLSearchParams(new FormData(form)));
   if (problem) showToast(problem);
   await saved();

@@ -80,5 +80,5 @@ on("input", "[data-sets]", (_, field) => swap(withValue(field.name, field.value)
 
 // A scan or a command may have changed the library meanwhile. If famtag has stopped, the next edit says so.
 const catchUp = () => document.hidden || one("[aria-busy]") || draw().catch(() => {});
-document.addEventListener("visibilitychange", catchUp);
+addEventListener("focus", catchUp);
 setInterval(() => one("[data-poll]") && catchUp(), POLL_MS);
