@@ -77,6 +77,6 @@ def _frames(error: BaseException) -> list[tuple[str, object, str]]:
 
 def _module_path(file: str) -> str:
     """Without the folders above its package, one of which is named after the user."""
-    path = Path(file)
-    below = [path.relative_to(root) for root in (*sys.path, Path(__file__).parents[2]) if path.is_relative_to(root)]
+    path, roots = Path(file), [*map(Path, sys.path), Path(__file__).parents[2]]
+    below = [path.relative_to(root) for root in roots if path.is_relative_to(root)]
     return min(below, key=lambda one: len(one.parts), default=Path(path.name)).as_posix()

@@ -1,14 +1,17 @@
 """Putting a backup in a library's place."""
 
 import shutil
+import sqlite3
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
+
+from sqlalchemy.exc import DBAPIError
 
 from famtag.errors import FamtagError
 from famtag.files import drafting
 from famtag.store import health
-from famtag.store.library import Library, as_it_is, cannot_write, format_of
+from famtag.store.library import DATABASE, Library, as_it_is, cannot_write, format_of
 
 
 @contextmanager
@@ -30,21 +33,35 @@ def open_backup(file: Path) -> Iterator[Library]:
 
 
 def put_in_place(lib: Library, backup: Library, aside: Path) -> bool:
-    """Whether there was a database. It is first copied to the folder `aside`, unread, since it may be damaged."""
-    lib.engine.dispose()
-    logs = [Path(f"{lib.file}-{ending}") for ending in ("wal", "shm")]
-    is_there = lib.file.stat().st_size > 0
+    """Whether there was a database, which is first copied to the folder `aside`."""
     try:
-        with drafting(lib.file) as draft:
-            backup.copy_to(draft)
-            if is_there:
-                lib.backup_folder.mkdir(mode=0o700, exist_ok=True)
-                aside.mkdir(mode=0o700)
-                for file in filter(Path.exists, (logs[0], lib.file)):
-                    with drafting(aside / file.name) as copy:
-                        shutil.copyfile(file, copy)
-            for file in logs:  # or SQLite would play them into the restored database
-                file.unlink(missing_ok=True)
+        if is_there := lib.file.stat().st_size > 0:
+            lib.backup_folder.mkdir(mode=0o700, exist_ok=True)
+            aside.mkdir(mode=0o700)
+            with suppress(DBAPIError, sqlite3.DatabaseError):  # it is damaged
+                lib.copy_to(aside / DATABASE)
+                _overwrite(lib, backup)
+                return True
+        _replace_file(lib, backup, aside if is_there else None)
     except OSError as error:
         raise cannot_write(lib.folder, error) from error
     return is_there
+
+
+def _overwrite(lib: Library, backup: Library) -> None:
+    """In one transaction, which is safe while other commands have the library open."""
+    with backup.engine.connect() as source, lib.engine.connect() as target:
+        source.connection.backup(target.connection.driver_connection)
+
+
+def _replace_file(lib: Library, backup: Library, aside: Path | None) -> None:
+    lib.engine.dispose()
+    log, index = (Path(f"{lib.file}-{ending}") for ending in ("wal", "shm"))
+    with drafting(lib.file) as draft:
+        backup.copy_to(draft)
+        for file in (log, lib.file):
+            if aside and file.exists():
+                with drafting(aside / file.name) as copy:
+                    shutil.copyfile(file, copy)
+        for file in (log, index):  # or SQLite would play the old log into the restored database
+            file.unlink(missing_ok=True)

@@ -38,7 +38,7 @@ def faults(db: Db) -> list[str]:
 
 
 def damage(db: Db, is_crop: Callable[[bytes], bool], is_clues: Callable[[bytes], bool]) -> Damage:
-    """What SQLite's own checks cannot see. Likenesses carry a checksum, and mend themselves."""
+    """What SQLite's own checks cannot see. Likenesses and the directory carry a checksum, and mend themselves."""
     return Damage(
         crops={face_id for face_id, webp in db.execute(select(crop.c.face_id, crop.c.webp)) if not is_crop(webp)},
         embeddings=_bad_vectors(db, embedding.c.vector),

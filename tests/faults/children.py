@@ -4,6 +4,7 @@ Each is forked from a server that has imported famtag once, so that it costs a f
 """
 
 import ctypes
+import gc
 import io
 import multiprocessing
 import os
@@ -22,13 +23,15 @@ from famtag.media.embedded import Embedded
 from famtag.vision.packs import pack_named
 from tests.library.conftest import Album, ToyWorkers
 
+SERVICES = ("scan", "sorting", "profiles", "relation_edits", "relatives", "backup", "xmp_export", "import_file")
 PRELOADED = [
     __name__,
-    *(f"famtag.services.{name}" for name in ("scan", "sorting", "profiles", "relation_edits", "backup", "xmp_export")),
+    *(f"famtag.services.{name}" for name in SERVICES),
     "famtag.family.measuring",
     "famtag.store.migrate",
     "openvino",  # after famtag.vision, which turns its telemetry off
     "filelock",
+    "psutil",
 ]
 
 
@@ -97,6 +100,7 @@ def _die():
 
 
 def _run(sender, environment, folder, sitters, commands, prepare):
+    gc.freeze()  # or each collection would copy the server's memory
     os.environ.clear()
     os.environ.update(environment)
     album, patch = Album(folder, Path(environment["FAMTAG_LIBRARY"])), pytest.MonkeyPatch()

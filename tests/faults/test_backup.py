@@ -34,13 +34,15 @@ def test_a_backup_brings_everything_back(decided, library, tmp_path, famtag_cli,
     assert (files_in(Path(file).parent), replaced is None) == (saved, loss == "a lost disk")
 
 
-def test_restoring_keeps_what_it_replaces_with_the_part_that_is_still_in_the_log(decided, library):
+def test_restoring_a_library_that_is_open_elsewhere_keeps_what_it_replaces(decided, library):
     file = famtag.backup().path
     with closing(sqlite3.connect(library / DATABASE)) as other_program:
         other_program.execute("SELECT * FROM person").fetchall()
         famtag.name("Uncle", "Cousin")
         replaced = famtag.restore(file).replaced
-        assert "Cousin" not in names()
+        assert other_program.execute("SELECT name FROM person WHERE name IN ('Uncle', 'Cousin')").fetchall() == [
+            ("Uncle",)
+        ]
     assert_sound(library)
     famtag.restore(replaced)
     assert "Cousin" in names()

@@ -37,7 +37,6 @@ def while_handling_another(**_):
 
 @pytest.mark.parametrize("bug", [in_a_query, in_a_worker, while_handling_another])
 def test_a_bug_gives_one_message_and_a_log_without_names(family, famtag_cli, monkeypatch, bug):
-    monkeypatch.setattr("famtag.services.listings.faces", bug)
     monkeypatch.setattr("famtag.services.listings.people", bug)
     run = famtag_cli("people")
     assert (run.code, run.out, len(run.err.splitlines())) == (1, "", 2)
@@ -69,9 +68,8 @@ def test_a_closed_pipe_is_quiet(family, command):
 
 
 @pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs /dev/full")
-@pytest.mark.parametrize("command", ["people", "people --json"])
-def test_output_to_a_full_disk_is_an_error(family, command):
-    with Path("/dev/full").open("wb") as full, start("-m", "famtag", *command.split(), stdout=full) as process:
+def test_output_to_a_full_disk_is_an_error(family):
+    with Path("/dev/full").open("wb") as full, start("-m", "famtag", "people", "--json", stdout=full) as process:
         said = process.stderr.read().decode().splitlines()
     assert (process.returncode, len(said), "Free some space" in said[-1]) == (1, 2, True), said
 

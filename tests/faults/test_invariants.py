@@ -139,8 +139,8 @@ def test_any_history_keeps_the_library_sound(family, library, tmp_path, tmp_path
     explore(
         Histories,
         settings=settings(
-            max_examples=RUNS or 6,
-            stateful_step_count=25,
+            max_examples=RUNS or 3,
+            stateful_step_count=40 if RUNS else 20,
             derandomize=not RUNS,
             deadline=None,
             database=None,

@@ -15,10 +15,9 @@ import pytest
 
 import famtag
 from famtag.store.library import open_library
-from famtag.vision.packs import pack_named
 from tests.faults import children
 from tests.faults.checks import assert_sound, decisions, files_in
-from tests.library.conftest import ToyWorkers
+from tests.faults.conftest import meet
 
 
 def first_scan(request):
@@ -35,8 +34,7 @@ def later_scan(request):
     (album.folder / "4.jpg").unlink()
     album.change("0.jpg")
     for number in range(6):
-        new = album.add(f"new{number}.jpg", "berg/dad/m/41", f"kim/guest{number % 2}/f/30")
-        list(ToyWorkers(album, pack_named("arcface")).analyse([new]))  # so that each child knows their crops
+        meet(album, [album.add(f"new{number}.jpg", "berg/dad/m/41", f"kim/guest{number % 2}/f/30")])
     return album, ["scan"]
 
 
@@ -97,9 +95,10 @@ def result(album):
 
 
 @pytest.mark.parametrize("job", JOBS)
-def test_work_that_is_killed_loses_nothing_and_can_be_finished(job, request, library, tmp_path, tmp_path_factory):
+def test_work_that_is_killed_loses_nothing_and_can_be_finished(job, request, library, tmp_path_factory):
     album, command = JOBS[job](request)
-    start = {one: shutil.copytree(one, tmp_path_factory.mktemp("start") / "it") for one in (library.parent, tmp_path)}
+    folders = (library.parent, album.folder.parent)
+    start = {one: shutil.copytree(one, tmp_path_factory.mktemp("start") / "it") for one in folders}
 
     def start_again():
         for folder, copy in start.items():

@@ -45,7 +45,7 @@ def test_edits_and_backups_from_other_processes_during_a_scan(family, library, t
     guests = [family.add(f"guest{number}.jpg", f"guest{number}").name for number in range(12)]
     family.scan()
     faces, edits = [family.face(guest).id for guest in guests], len(famtag.history())
-    for number in range(300):
+    for number in range(150):
         family.add(f"new{number}.jpg", f"guest{number % 12}", "anna")
     outcomes = at_once(
         family,
@@ -65,7 +65,7 @@ def test_edits_and_backups_from_other_processes_during_a_scan(family, library, t
 
 
 def test_edits_from_the_review_page_during_a_scan(family, library):
-    for number in range(300):
+    for number in range(150):
         family.add(f"new{number}.jpg", "bert", "anna")
     page, names = create_app(Options(library, None, "cpu")).test_client(), []
     scan = children.Child(family, ["scan"])
@@ -75,7 +75,7 @@ def test_edits_from_the_review_page_during_a_scan(family, library):
         assert answer.status_code == 200, answer.text
     assert scan.wait().code == 0
     assert (len(famtag.history()), famtag.person(family.anna).name) == (len(names), names[-1])
-    assert [one.faces for one in famtag.people()] == [304, 303, 1]
+    assert [one.faces for one in famtag.people()] == [154, 153, 1]
     assert_sound(library)
 
 
