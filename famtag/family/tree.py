@@ -114,6 +114,7 @@ class Tree:
             return self._parents[person]
         own = {link.a: link.nature or "" for link in self._above([person]) if link.kind == "parent"}
         shared = {link.a: "birth" for link in self._above(self.brood(person)) if link.nature == "birth"}
+        shared.pop(person, None)  # an imported tree may make someone a parent of their own sibling
         apart = any(own.get(parent, "birth") != "birth" for parent in shared)
         return self._parents.setdefault(person, own if apart else shared | own)
 
@@ -133,7 +134,7 @@ class Tree:
 
     def grandparents(self, person: int) -> set[int]:
         stated = {link.a for link in self._above(self.brood(person)) if link.kind == "grandparent"}
-        return stated.union(*(self.birth_parents(parent) for parent in self.birth_parents(person)))
+        return stated.union(*(self.birth_parents(parent) for parent in self.birth_parents(person))) - {person}
 
     def settled(self, people: Iterable[int]) -> set[Link]:
         """The links, stated or implied, in which one of these people is the younger, a sibling or a partner."""

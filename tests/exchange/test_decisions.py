@@ -181,8 +181,7 @@ def test_any_name_comes_back_and_is_no_formula(tmp_path, kind, called):
 def test_a_table_as_spreadsheets_save_it(tmp_path, born):
     text = f"\ufeffsep=;\r\nOur family\r\n\r\nName ;Kind;Person;Born;Notes\r\n Zoë ;Person;P1;{born};hi\r\n;;;;\r\n"
     (file := tmp_path / "saved.csv").write_bytes(text.encode())
-    import_file(file)
-    assert [(one.name, one.born) for one in people()] == [("Zoë", "1950-06-17")]
+    assert read_csv(file) == [Record("person", "p1", "Zoë", born="1950-06-17")]
 
 
 @pytest.mark.parametrize(

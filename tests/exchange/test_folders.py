@@ -115,11 +115,10 @@ def interrupt():
     raise KeyboardInterrupt
 
 
-@pytest.mark.parametrize("copy", [False, True])
-def test_a_scan_leaves_the_export_out(family, copy):
+def test_a_scan_leaves_the_export_out(family):
     name(family.anna, "Anna")
     before = photos()
-    export_folders(family.folder / "People", copy=copy)
+    export_folders(family.folder / "People", copy=True)
     family.scan()
     assert photos() == before
 

@@ -151,6 +151,7 @@ def test_any_tree_goes_out_with_every_link_and_no_other(tmp_path, links):
     whole = as_pedigree({key: Individual("") for key in range(1, 8)}, links, [])
     (file := tmp_path / "tree.ged").write_bytes(write_gedcom(whole))
     before, back = Tree(links), set(links_in(read_gedcom(file)))
+    assert all(link.a != link.b for link in back | before.settled(range(1, 8)))
     assert back <= before.settled(range(1, 8))
     assert {link for link in links if link.kind != "sibling"} <= back
     for a, b, *_ in (link for link in links if link.kind == "sibling"):

@@ -155,6 +155,7 @@ def test_an_impossible_tree_is_kept_and_can_be_worked_with(family, ged, tmp_path
             "F1 FAM|HUSB @A@|WIFE @C@|CHIL @B@|CHIL @A@",
             "F2 FAM|HUSB @B@|WIFE @C@|CHIL @A@",
             "F3 FAM|HUSB @D@|WIFE @G@|CHIL @B@",
+            "F4 FAM|CHIL @A@|CHIL @C@",
         )
     )
     assert {"A parent B", "B parent A", "C parent A", "A partner C", '"12" parent B'} < links()
