@@ -8,7 +8,7 @@ Box: TypeAlias = tuple[float, float, float, float]  # left, top, right, bottom, 
 Size: TypeAlias = tuple[float, float]
 
 SHAPE_TOLERANCE = 0.04  # programs differ by up to 2% on each side of a RAW picture
-WHOLE_PICTURE = 0.999
+SMALLEST_SIDE, WHOLE_PICTURE = 0.0001, 0.999
 
 
 @dataclass(frozen=True)
@@ -57,7 +57,7 @@ def face_box(left: float, top: float, width: float, height: float) -> Box | None
         return None
     box = max(left, 0.0), max(top, 0.0), min(left + width, 1.0), min(top + height, 1.0)
     sides = box[2] - box[0], box[3] - box[1]
-    return box if 0 < min(sides) < WHOLE_PICTURE else None
+    return box if SMALLEST_SIDE <= min(sides) < WHOLE_PICTURE else None
 
 
 def shared_part(a: Box, b: Box) -> float:

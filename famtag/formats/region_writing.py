@@ -1,12 +1,19 @@
 """Writing regions and keywords into XMP, the way that digiKam, Immich and PhotoPrism read them."""
 
-import re
 from collections.abc import Collection, Iterable
 from typing import TypeAlias
 
 from famtag.formats import xmp
 from famtag.formats.frames import Box
-from famtag.formats.regions import GUESS, RECORDS, microsoft_entries, mwg_entries, read_regions
+from famtag.formats.regions import (
+    GUESS,
+    RECORDS,
+    checksum,
+    microsoft_entries,
+    mwg_entries,
+    read_regions,
+    record_entries,
+)
 from famtag.formats.tags import Region
 from famtag.formats.xmp import Node
 
@@ -59,20 +66,16 @@ def add_to_mwg(packet: Node, region: Region) -> None:
 
 
 def record(packet: Node, region: Region) -> None:
-    xmp.add_text(xmp.ensure_array(packet, RECORDS[region.suggested]), "rdf:li", f"{_rectangle(region)};{region.name}")
+    line = f"{_rectangle(region)};{checksum(region.name)};{region.name}"
+    xmp.add_text(xmp.ensure_array(packet, RECORDS[region.suggested]), "rdf:li", line)
 
 
 def remove_region(packet: Node, region: Region) -> None:
     """From both lists, and from famtag's record."""
-    for _, _, entries in LISTS:
+    for entries in (mwg_entries, microsoft_entries, record_entries):
         for node, one in list(entries(packet)):
             if one.repeats(region):
                 xmp.remove(node)
-    kept = [one for one in read_regions(packet).record if one.box and not one.repeats(region)]
-    for key in RECORDS.values():
-        xmp.delete(packet, key)
-    for one in kept:
-        record(packet, one)
 
 
 def clear_regions(packet: Node) -> None:
@@ -122,7 +125,7 @@ def set_keywords(packet: Node, add: Collection[str], keep: Collection[str], inhe
             if xmp.field(packet, key) is None:  # readers take the first list that is there, so each must be whole
                 start = xmp.ensure_array(packet, key, kind)
                 for keyword in dict.fromkeys(separator.join(path) if separator else path[-1] for path in others):
-                    if keyword not in xmp.texts(packet, key):
+                    if not (separator and keyword in add):
                         xmp.add_text(start, "rdf:li", keyword)
             if not any(_is_for(one, name, separator) for one in (*xmp.texts(packet, key), *xmp.texts(packet, note))):
                 keyword = f"{PEOPLE}{separator}{_one_level(name)}" if separator else name
@@ -141,7 +144,8 @@ def _is_for(keyword: str, name: str, separator: str) -> bool:
 
 
 def _one_level(name: str) -> str:
-    return re.sub("[/|]", "-", name)
+    """digiKam makes this of a slash in a region's name, and would otherwise have two tags for the person."""
+    return name.replace("/", "\\").replace("|", "-")
 
 
 def _holder(packet: Node, key: str) -> Node:
@@ -153,8 +157,11 @@ def _holder(packet: Node, key: str) -> Node:
 
 
 def _box(region: Region) -> Box:
+    """With a centre that six decimals give exactly: digiKam shows a face twice if the two lists differ by a pixel."""
     assert region.box
-    return region.box
+    left, top, right, bottom = region.box
+    x, y, half_width, half_height = (round(side, 6) for side in (left, top, (right - left) / 2, (bottom - top) / 2))
+    return x, y, x + 2 * half_width, y + 2 * half_height
 
 
 def _rectangle(region: Region) -> str:

@@ -1,5 +1,6 @@
 """Reading face regions from XMP: the Metadata Working Group's, and Microsoft's."""
 
+import zlib
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from math import isfinite, nan
@@ -30,12 +31,7 @@ class Regions:
 
 
 def read_regions(packet: Node) -> Regions:
-    record = [
-        Region(name, _rectangle(place), ours=True, suggested=suggested)
-        for suggested, key in RECORDS.items()
-        for place, _, name in (line.partition(";") for line in xmp.texts(packet, key))
-    ]
-    check_count(len(record))
+    record = [region for _, region in record_entries(packet)]
     mwg = [region for _, region in mwg_entries(packet)]
     # Editors may turn or rename a region in one list and forget the other.
     spoken_for = {one.name for one in (*mwg, *record) if one.box}
@@ -53,6 +49,11 @@ def read_regions(packet: Node) -> Regions:
         size=(width, height) if all(isfinite(side) and side > 1 for side in (width, height)) else None,
         record=record,
     )
+
+
+def checksum(name: str) -> str:
+    """Tells a name that famtag wrote from one that a search and replace has put into its record as well."""
+    return f"{zlib.crc32(xmp.writable(name).encode()):08x}"
 
 
 def read_orientation(packet: Node) -> int | None:
@@ -74,7 +75,7 @@ def mwg_entries(packet: Node) -> Iterator[tuple[Node, Region]]:
                 numbers = [number / side for number, side in zip(numbers, pixels, strict=True)]
             x, y, width, height = numbers
             guess = xmp.text(entry, "mwg-rs:Description") == GUESS + name
-            yield entry, Region(name, face_box(x - width / 2, y - height / 2, width, height), guess, guess)
+            yield entry, Region(name, face_box(x - width / 2, y - height / 2, width, height), suggested=guess)
 
 
 def microsoft_entries(packet: Node) -> Iterator[tuple[Node, Region]]:
@@ -84,10 +85,20 @@ def microsoft_entries(packet: Node) -> Iterator[tuple[Node, Region]]:
         yield entry, Region(xmp.text(entry, "MPReg:PersonDisplayName"), _rectangle(xmp.text(entry, "MPReg:Rectangle")))
 
 
+def record_entries(packet: Node) -> Iterator[tuple[Node, Region]]:
+    for suggested, key in RECORDS.items():
+        entries = xmp.items(packet, key)
+        check_count(len(entries))
+        for entry in entries:
+            place, _, rest = xmp.text_of(entry).partition(";")
+            check, _, name = rest.partition(";")
+            yield entry, Region(name, _rectangle(place), ours=check == checksum(name), suggested=suggested)
+
+
 def _marked(region: Region, record: list[Region]) -> Region:
     """A guess is known by its name alone, so that it stays a guess when another program turns the photo."""
     if written := next((one for one in record if one.repeats(region)), None):
-        return replace(region, ours=True, suggested=written.suggested)
+        return replace(region, ours=written.ours, suggested=written.suggested)
     return replace(
         region, suggested=region.suggested or any(one.suggested and one.name == region.name for one in record)
     )

@@ -28,7 +28,7 @@ def takeout_names(photo_name: str) -> list[str]:
     """The folded names that its JSON file may have, the likeliest first."""
     stem, suffix = split_name(folded(photo_name))
     bare, number = _unnumbered(stem)
-    forms = [(bare, number), (stem, "")]
+    forms = [(bare, number), (stem, "")] if number else [(stem, "")]
     if edited := EDITED.search(bare):
         original = bare[: edited.start()]
         forms += [(original, number), _unnumbered(original)]

@@ -38,7 +38,7 @@ class Folder:
         self._names = list(names)
         self._spellings: dict[str, list[str]] = defaultdict(list)
         for name in self._names:
-            if name.lower().endswith((".xmp", ".json", ".ini")):
+            if name.lower().endswith((".xmp", ".json", "picasa.ini", PICASA_CONTACTS)):
                 self._spellings[folded(name)].append(name)
         self._has_json = any(name.endswith(".json") for name in self._spellings)
         self.picasa = [name for key in PICASA_FILES for name in self._spellings.get(key, ())]  # the newest kind last
@@ -75,7 +75,8 @@ class Folder:
         """Where Picasa may keep the names for this folder, each overruling those before it."""
         above = self.path.parents[::-1]
         inis = [folder / name for folder in above for name in (*PICASA_FILES, "Picasa.ini")]
-        lists = [folder / PICASA_CONTACTS for folder in (*above, self.path)]
+        lists = [folder / PICASA_CONTACTS for folder in above]
+        lists += [self.path / name for name in self._spellings.get(PICASA_CONTACTS, ())]
         return list(filter(os.path.isfile, (*inis, *(self.path / name for name in self.picasa), *lists)))
 
     @cached_property
@@ -94,6 +95,8 @@ class Folder:
     def _xmp(self, start: str, taken: list[str]) -> str | None:
         """In any letter case, unless that spelling is another photo's."""
         names = self._spellings.get(folded(start) + ".xmp", ())
+        if len(names) < 2 and not taken:
+            return names[0] if names else None
         exact = (one for one in names if split_name(one)[0] == start)
         return next(exact, None) or next((one for one in names if split_name(one)[0] not in taken), None)
 

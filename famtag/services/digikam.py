@@ -11,6 +11,7 @@ from famtag.errors import FamtagError
 from famtag.formats.frames import Frame, face_box, same_shape, to_stored
 from famtag.formats.sidecar_names import folded
 from famtag.formats.tags import Region
+from famtag.grouping.device import searching_on
 from famtag.media.metadata import read_embedded
 from famtag.media.opening import Unreadable
 from famtag.progress import Progress, no_progress
@@ -60,7 +61,7 @@ def import_digikam(
 ) -> DigikamImported:
     """Name the scanned photos' faces as they are confirmed in digiKam. One step for `undo`."""
     images, report = read_digikam(Path(file)), progress or no_progress
-    with open_library(library) as lib, lib.scanning():
+    with open_library(library) as lib, lib.scanning(), searching_on(device):
         pack = pack_named(lib.pack or "")
         if pack.fingerprint != lib.model:
             raise FamtagError(
@@ -139,7 +140,7 @@ def _tagged(db: Db, file: PhotoFile, image: DigikamImage) -> _Tagged | None:
     turn = readings.turn_of(db, file.photo_id)
     size, orientation = image.size if all(image.size) else own.size, image.orientation
     if own.orientation >= 5 and not same_shape(size, own.size) and same_shape(size[::-1], own.size):
-        # For RAW and HEIC, digiKam has the size as its decoder gives it, which has turned the picture already.
+        # The size is from a decoder that had turned the picture already.
         size, orientation = size[::-1], own.orientation if orientation == 1 else orientation
     width, height = Frame(size, orientation).upright_size
     regions = []

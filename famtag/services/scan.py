@@ -12,6 +12,7 @@ from pathlib import Path
 
 from famtag import settings
 from famtag.errors import FamtagError
+from famtag.grouping.device import searching_on
 from famtag.media.digest import digest_of_file
 from famtag.media.opening import MAX_BYTES
 from famtag.media.patterns import Patterns, as_pattern
@@ -45,6 +46,8 @@ BATCH_PHOTOS = 64
 BATCH_SECONDS = 2
 
 BEST_PROPOSALS = 5
+AWAY = "missing or empty; its photos and names are kept until it returns"
+MOVED = "missing or empty, but all its photos are elsewhere too; if you moved it, `famtag forget` this path"
 FORGOTTEN = "forgotten; scan it by name to bring it back"
 
 
@@ -92,7 +95,7 @@ def scan(
     if workers is not None and workers < 1:
         raise FamtagError(f"Cannot scan with {workers} workers.", hint="Ask for one or more.")
     _check_roots(given, library)
-    with open_library(library, create=bool(given)) as lib, lib.scanning():
+    with open_library(library, create=bool(given)) as lib, lib.scanning(), searching_on(device):
         pack = pack_of(lib, requested, models_dir)
         with Workers(pack, models_dir=models_dir, device=device, count=workers) as pool:
             return _Scan(lib, pack, pool, progress or no_progress).run(given, again=again, exclude=patterns)
@@ -111,6 +114,7 @@ def use_pack(
     with (
         open_library(library, create=True) as lib,
         lib.scanning(),
+        searching_on(device),
         Workers(pack, models_dir=models_dir, device=device) as pool,
     ):
         return _Scan(lib, pack, pool, progress or no_progress).run([], again=False, exclude=[])
@@ -157,6 +161,8 @@ class _Scan:
         self.tags.run(roots, self.progress)
         with self.lib.write() as db:
             self.skipped |= {one.path: one.reason for root in roots for one in readings.problems(db, root)}
+            away = [root for root in roots if self.skipped.get(root) == AWAY]
+            self.skipped |= {root: MOVED for root in away if not known.holds_offline_photos(db, root)}
             # The library keeps no name of what was forgotten.
             skipping.save_skipped(db, roots, {path: why for path, why in self.skipped.items() if why != FORGOTTEN})
         group_new_faces(self.lib, self.progress)
@@ -204,7 +210,7 @@ class _Scan:
                 self.progress("Finding photos", count, 0)
             with self.lib.read() as db:
                 if not survey.has_seen(root) and known.holds_photos(db, root) and not self._skipped_within(root):
-                    self.skipped[root] = "missing or empty; its photos and names are kept until it returns"
+                    self.skipped[root] = AWAY
         self.progress("Finding photos", count, count)
 
     def _skipped_within(self, root: Path) -> bool:

@@ -204,6 +204,6 @@ def _who(standing: Standing) -> str:
 def _on_added_face(tag: Tag, ids: Mapping[int, int]) -> Tag:
     return (
         replace(tag, face_id=ids[tag.face_id])
-        if tag.face_id in ids
+        if tag.face_id and tag.face_id in ids
         else Tag(tag.file_id, tag.source, tag.name, tag.state)
     )

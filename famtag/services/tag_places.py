@@ -98,7 +98,7 @@ class Placer:
                 self.placed.new_faces[face_id] = self._boxes[face_id] = box
                 taken.append(region)
                 tags.append(replace(tag, face_id=face_id, place=place_of(region), drawn=True))
-            else:
+            elif not any(same_name(region.name, other.name) for other in taken):
                 tags.append(tag)
         return tags
 

@@ -115,7 +115,11 @@ class TagStep:
         with self._lib.read() as db:
             names = Names(db)
             plans = [(one, self._place(db, names, one), readings.turn_of(db, one.file.photo_id)) for one in batch]
-        faces = {one.file.id: faces_for(self._workers, one.file.found.path, *plan) for one, *plan in plans if plan[0]}
+        faces = {
+            one.file.id: faces_for(self._workers, one.file.found.path, placed, turn)
+            for one, placed, turn in plans
+            if placed
+        }
         with self._lib.write() as db, self.follower.batch(db) as names:
             for one in batch:
                 file = one.file

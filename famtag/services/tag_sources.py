@@ -123,7 +123,8 @@ class TagReader:
         for name in folder.picasa:
             if isinstance(ini := self._shared(folder.path / name), PicasaFolder):
                 regions = ini.regions(path.name, contacts)
-                whole = not first and not ini.lacks_names(path.name, contacts)
+                emptied = not ini.faces and not ini.contacts  # as a failed write leaves it
+                whole = not (first or emptied or ini.lacks_names(path.name, contacts))
                 if regions or Source.PICASA not in tags.said:
                     tags.said[Source.PICASA] = Said(regions, orientation=1 if is_raw(path) else None, whole=whole)
 
@@ -151,7 +152,7 @@ def _read_sidecar(path: Path) -> tuple[bytes, Regions, int | None]:
 def _read_shared(path: Path) -> PicasaFolder | BadTags:
     try:
         data = read_file(path)
-        return PicasaFolder({}, read_contacts(data)) if path.name == PICASA_CONTACTS else read_ini(data)
+        return PicasaFolder({}, read_contacts(data)) if folded(path.name) == PICASA_CONTACTS else read_ini(data)
     except BadTags as error:
         return error
 

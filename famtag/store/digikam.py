@@ -72,9 +72,9 @@ def _address(path: Path) -> str:
 def _images(db: sqlite3.Connection, *, with_keywords: bool) -> list[DigikamImage]:
     people: dict[int, list[tuple[str, Rectangle | None]]] = defaultdict(list)
     for image, name, region in db.execute(_FACES):
-        people[image].append((str(name or ""), _rectangle(str(region))))
+        people[image].append((_name(name), _rectangle(str(region))))
     for image, name in db.execute(_PEOPLE) if with_keywords else ():
-        people[image].append((str(name or ""), None))
+        people[image].append((_name(name), None))
     return [
         DigikamImage(
             collection=_collection(str(volume or ""), str(folder or "")),
@@ -97,6 +97,11 @@ def _collection(volume: str, folder: str) -> str:
 def _rectangle(text: str) -> Rectangle | None:
     numbers = {key: int(value) for key, value in re.findall(r"\b(x|y|width|height)=[\"'](-?\d{1,9})", text)}
     return (numbers["x"], numbers["y"], numbers["width"], numbers["height"]) if len(numbers) == 4 else None
+
+
+def _name(value: object) -> str:
+    """A slash would separate the levels of a tag, so digiKam stores it as a backslash."""
+    return str(value or "").replace("\\", "/")
 
 
 def _count(value: object) -> int:

@@ -98,6 +98,12 @@ def holds_photos(db: Db, path: Path) -> bool:
     return bool(db.scalar(select(exists().where(within(file.c.path, path), file.c.photo_id.is_not(None)))))
 
 
+def holds_offline_photos(db: Db, path: Path) -> bool:
+    """Photos that are online nowhere else."""
+    away = (within(file.c.path, path), file.c.photo_id.is_not(None), ~is_online(file.c.photo_id))
+    return bool(db.scalar(select(exists().where(*away))))
+
+
 def photos_within(db: Db, path: Path) -> list[int]:
     """The photos at or below a path, offline ones included."""
     here = (within(file.c.path, path), file.c.photo_id.is_not(None), file.c.state != FileState.REPLACED)

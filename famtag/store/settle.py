@@ -26,6 +26,7 @@ from famtag.store.tables import (
     ungrouped,
     unweighed,
 )
+from famtag.store.tags import read_lost_names_again
 
 LIFE = ("born_earliest", "born_latest", "died_earliest", "died_latest")
 
@@ -57,6 +58,7 @@ def settle(db: Db, edit_id: int) -> None:
     there = select(person.c.id).where(person.c.id.in_(each(related)))
     db.execute(insert(unweighed).prefix_with("OR IGNORE").from_select(["person_id"], there))
     give_ids(db)
+    read_lost_names_again(db, values(person.c.id, _changed("name"), _value("after", "name").is_not(None)))
 
 
 def tidy(db: Db) -> None:

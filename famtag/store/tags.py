@@ -1,6 +1,5 @@
 """What tags said when they were last read, and the names by which they know people."""
 
-from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
@@ -21,6 +20,7 @@ from famtag.store.tables import (
     ignored,
     label,
     person,
+    reading,
     rejection,
     tag,
     tagged_person,
@@ -102,19 +102,24 @@ MAY_NEED_TAGS = (
 
 
 def tags_of(db: Db, photo_id: int) -> list[Tag]:
-    return [
-        Tag(row.file_id, Source(row.source), row.name, State(row.state), row.face_id, row.place, row.drawn)
+    return list(_tags_by_id(db, photo_id).values())
+
+
+def _tags_by_id(db: Db, photo_id: int) -> dict[int, Tag]:
+    return {
+        row.id: Tag(row.file_id, Source(row.source), row.name, State(row.state), row.face_id, row.place, row.drawn)
         for row in db.execute(_OF_PHOTO, {"photo": photo_id})
-    ]
+    }
 
 
 def set_tags(db: Db, photo_id: int, tags: Sequence[Tag]) -> None:
-    old = tags_of(db, photo_id)
-    if Counter(old) != Counter(tags):
-        if old:
-            db.execute(delete(tag).where(tag.c.photo_id == photo_id))
-        if tags:
-            db.execute(insert(tag), [vars(one) | {"photo_id": photo_id} for one in tags])
+    """Rows that stay the same keep their ids, by which `undo` knows them."""
+    old = _tags_by_id(db, photo_id)
+    wanted, there = dict.fromkeys(tags), set(old.values())
+    if gone := [tag_id for tag_id, one in old.items() if one not in wanted]:
+        db.execute(delete(tag).where(tag.c.id.in_(gone)))
+    if new := [vars(one) | {"photo_id": photo_id} for one in wanted if one not in there]:
+        db.execute(insert(tag), new)
 
 
 def hand_down_tags(db: Db, file_id: int, photo_id: int, heirs: Mapping[int, int]) -> None:
@@ -122,6 +127,19 @@ def hand_down_tags(db: Db, file_id: int, photo_id: int, heirs: Mapping[int, int]
     for row in db.execute(select(tag.c.id, tag.c.face_id).where(tag.c.file_id == file_id)).all():
         values = {"photo_id": photo_id, "file_id": None, "face_id": heirs.get(row.face_id)}
         db.execute(update(tag).where(tag.c.id == row.id).values(values))
+
+
+def read_lost_names_again(db: Db, person_ids: Collection[int]) -> None:
+    """If `undo` has deleted or unnamed any of these people, the faces that tags gave them since wait for a scan."""
+    known = person.c.name.is_not(None) | exists().where(tagged_person.c.person_id == person.c.id)
+    lost = set(person_ids) - set(db.scalars(select(person.c.id).where(person.c.id.in_(each(person_ids)), known)))
+    if not lost:
+        return
+    named = exists().where(tag.c.face_id == label.c.face_id, tag.c.state == State.NAMED)
+    db.execute(delete(label).where(label.c.person_id.in_(each(lost)), label.c.source == "imported", named))
+    unlabelled = ~exists().where(label.c.face_id == tag.c.face_id)
+    files = select(tag.c.file_id).where(tag.c.state == State.NAMED, tag.c.face_id.is_not(None), unlabelled)
+    db.execute(update(reading).where(reading.c.file_id.in_(files)).values(stamp=None))
 
 
 def count_offline_with_names(db: Db, roots: Collection[Path]) -> int:
@@ -146,8 +164,8 @@ def names_without_box(db: Db, photo_ids: Sequence[int]) -> Sequence[tuple[int, s
 
 def standings(db: Db, photo_id: int) -> dict[int, Standing]:
     return {
-        face_id: Standing(*link, frozenset(map(int, rejected.split(",") if rejected else ())))
-        for face_id, *link, rejected in db.execute(_STANDINGS, {"photo": photo_id})
+        face_id: Standing(who, name, source, set_aside, frozenset(map(int, rejected.split(",") if rejected else ())))
+        for face_id, who, name, source, set_aside, rejected in db.execute(_STANDINGS, {"photo": photo_id})
     }
 
 

@@ -317,3 +317,10 @@ def test_a_file_that_moves_within_its_folder_keeps_no_old_path(family):
     (family.folder / "trip").rename(family.folder / "holiday")
     assert family.scan().recognised == 2
     assert not any(one.paths for one in listings.photos())
+
+
+def test_a_missing_folder_whose_photos_are_all_elsewhere_says_how_to_drop_it(family):
+    moved = shutil.copytree(family.folder, family.folder.with_name("other drive"))
+    shutil.rmtree(family.folder)
+    assert "kept until it returns" in family.scan().skipped[0].reason
+    assert "if you moved it" in family.scan(family.folder, moved).skipped[0].reason
