@@ -20,7 +20,12 @@ COMMANDS = sorted(get_command(app).commands)
 @pytest.mark.parametrize("command", COMMANDS)
 def test_each_command_is_in_the_manual_and_in_python(command):
     assert any(re.search(rf"(`|famtag ){command}\b", page.read_text(encoding="utf-8")) for page in PAGES)
-    assert callable(getattr(famtag, {"eval": "evaluate"}.get(command, command.replace("-", "_"))))
+    other_names = {
+        "eval": ["evaluate"],
+        "import": ["import_file"],
+        "export": [f"export_{kind}" for kind in get_command(app).commands["export"].commands],
+    }
+    assert all(callable(getattr(famtag, name)) for name in other_names.get(command, [command.replace("-", "_")]))
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
