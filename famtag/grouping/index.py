@@ -22,6 +22,7 @@ EXACT_PAIRS_OF_PEOPLE = 4_000_000_000  # people do not gather as one person's fa
 FEW = 3_000  # and with so few vectors or queries, since sorting them into cells would take about as long
 GPU_PAIRS, GPU_NEIGHBOURS = 300_000_000, 2048  # what repays starting CUDA, and the most that FAISS finds there
 CHUNK = 16_384  # rows converted to float32 at a time
+FEW_QUERIES, SMALL_CHUNK = 64, 1024  # for so few, converting is most of the work, and is quicker within the cache
 TRAINING_PER_CELL, TRAINING_ROUNDS = 40, 4
 # Someone with thousands of faces fills many cells, so a query also looks into those that are about as near as its own.
 PROBES, MOST_PROBES, ABOUT_AS_NEAR = 8, 64, 0.7
@@ -74,7 +75,7 @@ class _Best:
 
     def compare(self, asking: Ints, vectors: Vectors, rows: Ints) -> None:
         """These queries with these rows, a block at a time, so that memory is bounded on any device."""
-        for part, block in _chunks(vectors, rows):
+        for part, block in _chunks(vectors, rows, CHUNK if len(asking) > FEW_QUERIES else SMALL_CHUNK):
             for who, queries in _chunks(self._queries, asking):
                 scores, found = self._search(queries, block, min(self._k, len(part)), metric=faiss.METRIC_INNER_PRODUCT)
                 self._heap.add_result_subset(who, scores, part[found])
@@ -157,9 +158,9 @@ def _by_number(rows: Ints, numbers: NDArray[np.integer[Any]], count: int) -> lis
     return np.split(rows[np.argsort(numbers, kind="stable")], np.cumsum(np.bincount(numbers, minlength=count))[:-1])
 
 
-def _chunks(vectors: Vectors, rows: Ints) -> Iterator[tuple[Ints, Floats]]:
-    for start in range(0, len(rows), CHUNK):
-        part = rows[start : start + CHUNK]
+def _chunks(vectors: Vectors, rows: Ints, size: int = CHUNK) -> Iterator[tuple[Ints, Floats]]:
+    for start in range(0, len(rows), size):
+        part = rows[start : start + size]
         yield part, _as_float32(vectors[part])
 
 

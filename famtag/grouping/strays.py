@@ -8,18 +8,19 @@ import numpy as np
 
 from famtag.grouping.faces import Faces, Known
 from famtag.grouping.index import Ints, nearest
-from famtag.grouping.looks import CROWD, Looks, crowd_of, evened, members
+from famtag.grouping.looks import CROWD, Looks, crowd_among, crowd_of, evened, members
 from famtag.grouping.thresholds import Thresholds
 from famtag.grouping.weak_faces import CLEAR, let_off
 
 REGULAR = 20  # faces, from which someone is looked for among the strays
+SAMPLED_PEOPLE = 2000  # for the crowd; more would only add matches by chance
 SAMPLED_PHOTOS = 64  # of a person, to tell whom they are usually with
 
 
 def gather_strays(faces: Faces, person: Ints, known: Known, people: Looks, limits: Thresholds) -> None:
     """Give them to the regular who clearly fits best. `people` has one look each; `person` is changed in place.
 
-    Among many thousands of faces some always match by chance, so a stray is weighed against the regulars alone. Less
+    Among many thousands of faces some always match by chance, so a stray has only the regulars to choose from. Less
     is asked of it where its photo shows that regular's usual company, but not the regular.
     """
     regulars = np.flatnonzero(people.weights >= REGULAR)
@@ -27,7 +28,10 @@ def gather_strays(faces: Faces, person: Ints, known: Known, people: Looks, limit
     if not len(regulars) or not len(rows):
         return
     scores, found = nearest(evened(people.vectors[regulars]), faces.vectors[rows], CROWD.stop, of_people=True)
-    needed = np.maximum(limits.least, crowd_of(scores) + limits.lead)
+    # Babies and faded prints resemble each other, whether regulars or not.
+    some = evened(people.vectors[:: 1 + len(people) // SAMPLED_PEOPLE])
+    crowd = np.maximum(crowd_of(scores), crowd_among(some, faces.vectors[rows]))
+    needed = np.maximum(limits.least, crowd + limits.lead)
     in_photo = {photo: person[own].tolist() for photo, own in members(faces.photo)}
     company = _company(faces, person, in_photo, known)
     seated: set[tuple[int, int]] = set()

@@ -1,5 +1,6 @@
 """One pass of grouping: read the faces in question, group them with no lock held, and save what is still true."""
 
+from collections import Counter
 from dataclasses import dataclass, replace
 from itertools import islice
 
@@ -152,15 +153,37 @@ def _save(db: Db, question: _Question, grouping: Grouping) -> None:
     newcomers, counts = np.unique(person[keep & (person < 0)], return_counts=True)
     ids = {int(who): add_person(db) for who in newcomers[np.argsort(-counts, kind="stable")]}
     moved = keep & (person != rows["person"])
-    groups.suggest(
-        db,
-        {one: ids.get(who, who) for one, who in zip(rows["id"][moved].tolist(), person[moved].tolist(), strict=True)},
-    )
+    kept_ids = _ids_of_the_larger(db, question, person, moved)
+    ids |= kept_ids
+    changes = {
+        one: ids.get(who, who) for one, who in zip(rows["id"][moved].tolist(), person[moved].tolist(), strict=True)
+    }
+    for small, larger in kept_ids.items():
+        changes = dict.fromkeys(groups.faces_of_people(db, [small]), larger) | changes
+    groups.suggest(db, changes)
     ties = {int(rows["id"][row]): (ids.get(a, a), ids.get(b, b)) for row, (a, b) in grouping.ties.items() if keep[row]}
     groups.ask(db, rows["id"][keep].tolist(), ties)
     likenesses.drop(db, question.outdated)
     groups.mark_grouped(db, question.face_ids)
     groups.owe(db, rows["id"][spoilt].tolist())
+
+
+def _ids_of_the_larger(db: Db, question: _Question, person: Ints, moved: Flags) -> dict[int, int]:
+    """For each small settled person whom a larger one has joined: the id of the larger, which both are to have."""
+    before = question.rows["person"]
+    joined = (
+        moved
+        & (person > 0)
+        & np.isin(before, np.setdiff1d(before, [0, *np.unique(person), *np.unique(before[~moved])]))
+    )
+    moves = Counter(zip(before[joined].tolist(), person[joined].tolist(), strict=True))
+    hosts = {host for _, host in moves} & question.known.settled_people - set(question.known.decided)
+    sizes = groups.sizes(db, hosts - groups.with_faces_away(db, hosts))
+    ids: dict[int, int] = {}
+    for (larger, host), count in moves.most_common():
+        if count > sizes.get(host, count) and larger not in ids.values():
+            ids.setdefault(host, larger)
+    return ids
 
 
 def _overtaken(db: Db, question: _Question, grouping: Grouping) -> Flags:

@@ -83,6 +83,21 @@ def test_new_photos_join_a_settled_person_without_their_faces_being_read(studio,
     assert [face.person for face in faces(photo=doubled)].count(studio.face(new).person) == 1
 
 
+def test_someone_who_takes_in_a_small_settled_person_keeps_their_id(studio, monkeypatch):
+    ann = studio.sitter()
+    old, odd = studio.series(6, ann), studio.shoot(ann)
+    studio.scan([odd])
+    with monkeypatch.context() as patch:
+        patch.setattr(sorting.Directory, "matches", lambda *_: iter(()))  # so that the two do not find each other
+        studio.scan(old)
+    (large,), (small,) = studio.people_in(*old), studio.people_in(odd)
+    assert large != small
+    monkeypatch.setattr(sorting, "_to_reopen", lambda *_: {int(large[1:])})
+    new = studio.shoot(ann)
+    studio.scan()
+    assert studio.people_in(*old, odd, new) == {large}
+
+
 def test_settled_twins_are_still_asked_about(studio, monkeypatch):
     monkeypatch.setattr(sorting, "SETTLED_FACES", 2)
     twin = studio.sitter()
