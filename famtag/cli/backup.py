@@ -19,9 +19,11 @@ def backup_command(
     library: Library = None,
     as_json: AsJson = False,
 ) -> None:
-    """Copy the library, with every name and decision, to one file. Works during a scan.
+    """Copy the library, with every name and decision, to one file.
 
-    Example: famtag backup /media/usb/famtag
+    It works during a scan.
+
+    Example: famtag backup ~/Backups
     """
     from famtag.services.backup import backup
 
@@ -38,7 +40,9 @@ def restore_command(
     library: Library = None,
     as_json: AsJson = False,
 ) -> None:
-    """Put a backup in the library's place. The library that was there is kept.
+    """Put a backup in the library's place.
+
+    The library that was there is kept.
 
     Example: famtag restore family.sqlite
     """

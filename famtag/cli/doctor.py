@@ -20,7 +20,7 @@ def doctor_command(
     device: Device = None,
     as_json: AsJson = False,
 ) -> None:
-    """Check the library, the model files, the device and FAISS, and say what to do about any fault.
+    """Check the library and the installation, and say what to do about any fault.
 
     Example: famtag doctor
     """

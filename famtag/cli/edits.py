@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from famtag.cli import completion
 from famtag.cli.options import AsJson, Device, Everything, Library, ModelsDir
 from famtag.cli.output import print_json, print_listing, printable, row_limit, say
 from famtag.services.wording import counted
@@ -15,9 +16,14 @@ if TYPE_CHECKING:
 
 app = typer.Typer()
 
-Person = Annotated[str, typer.Argument(help="An id like p7, a name, or one of their faces.")]
-Faces = Annotated[list[str], typer.Argument(help="Face ids.")]
-FacesOrPeople = Annotated[list[str], typer.Argument(metavar="FACE|PERSON...", help="Face ids, person ids or names.")]
+Person = Annotated[
+    str, typer.Argument(help="An id like p7, a name, or one of their faces.", autocompletion=completion.people)
+]
+Faces = Annotated[list[str], typer.Argument(metavar="FACE", help="Face ids.")]
+FacesOrPeople = Annotated[
+    list[str],
+    typer.Argument(metavar="FACE|PERSON", help="Face ids, person ids or names.", autocompletion=completion.people),
+]
 
 
 def report(result: "Edited", as_json: bool) -> None:
@@ -29,7 +35,12 @@ def report(result: "Edited", as_json: bool) -> None:
 
 @app.command("name")
 def name_command(
-    who: Annotated[str, typer.Argument(metavar="FACE|PERSON", help="A face id, an id like p7, or a name.")],
+    who: Annotated[
+        str,
+        typer.Argument(
+            metavar="FACE|PERSON", help="A face id, an id like p7, or a name.", autocompletion=completion.people
+        ),
+    ],
     name: Annotated[str, typer.Argument(help="In quotes, if it has spaces.")],
     library: Library = None,
     as_json: AsJson = False,
@@ -94,7 +105,9 @@ def split_command(
 
 @app.command("merge")
 def merge_command(person: Person, into: Person, library: Library = None, as_json: AsJson = False) -> None:
-    """Say that two people are one. The second keeps their id.
+    """Say that two people are one.
+
+    The second keeps their id.
 
     Example: famtag merge p31 "Anna Berg"
     """
@@ -132,7 +145,9 @@ def add_face_command(
         tuple[float, float, float, float],
         typer.Argument(metavar="LEFT TOP RIGHT BOTTOM", help="From 0 to 1, across and down the upright photo."),
     ],
-    person: Annotated[str | None, typer.Option(help="Who it is: an id like p7, or a name.")] = None,
+    person: Annotated[
+        str | None, typer.Option(help="Who it is: an id like p7, or a name.", autocompletion=completion.people)
+    ] = None,
     library: Library = None,
     models_dir: ModelsDir = None,
     device: Device = None,
@@ -152,11 +167,19 @@ def person_command(
     person: Person,
     born: Annotated[str | None, typer.Option(metavar="DATE", help="1880, 1880-05-17, 1880s or 1878..1882.")] = None,
     died: Annotated[str | None, typer.Option(metavar="DATE", help="Written like --born.")] = None,
-    gender: Annotated[str | None, typer.Option(help="female, male or other.")] = None,
+    gender: Annotated[
+        str | None,
+        typer.Option(help="female, male or other.", autocompletion=completion.one_of(("female", "male", "other"))),
+    ] = None,
     cover: Annotated[str | None, typer.Option(metavar="FACE", help="The face to show first.")] = None,
-    twin: Annotated[str | None, typer.Option(metavar="PERSON", help="Their twin.")] = None,
+    twin: Annotated[
+        str | None, typer.Option(metavar="PERSON", help="Their twin.", autocompletion=completion.people)
+    ] = None,
     different_from: Annotated[
-        str | None, typer.Option("--not", metavar="PERSON", help="Someone else, however alike they look.")
+        str | None,
+        typer.Option(
+            "--not", metavar="PERSON", help="Someone else, however alike they look.", autocompletion=completion.people
+        ),
     ] = None,
     clear: Annotated[list[str] | None, typer.Option(metavar="FIELD", help="name, born, died, gender or cover.")] = None,
     library: Library = None,
@@ -189,7 +212,7 @@ def person_command(
 
 @app.command("photo")
 def photo_command(
-    paths: Annotated[list[str], typer.Argument(help="Scanned photos or folders.")],
+    paths: Annotated[list[str], typer.Argument(metavar="PATH", help="Scanned photos or folders.")],
     date: Annotated[
         str | None, typer.Option(help="1950, 1950-06-17, 1950s, 1948..1952, unknown, or file for the file's own.")
     ] = None,
@@ -199,7 +222,9 @@ def photo_command(
     library: Library = None,
     as_json: AsJson = False,
 ) -> None:
-    """Date photos, or mark them as collages. The files are not changed.
+    """Date photos, or mark them as collages.
+
+    The files are not changed.
 
     Example: famtag photo ~/Photos/scans --date 1950s
     """
@@ -215,9 +240,11 @@ def undo_command(
     library: Library = None,
     as_json: AsJson = False,
 ) -> None:
-    """Take back the latest edit. Repeat it to go further back.
+    """Take back the latest edit.
 
-    Example: famtag undo --list
+    Repeat it to go further back.
+
+    Example: famtag undo
     """
     from famtag.services.editing import history, undo
 
@@ -236,7 +263,14 @@ def undo_command(
 
 @app.command("forget")
 def forget_command(
-    what: Annotated[str, typer.Argument(metavar="PERSON|PATH", help="An id like p7, a name, a folder or a photo.")],
+    what: Annotated[
+        str,
+        typer.Argument(
+            metavar="PERSON|PATH",
+            help="An id like p7, a name, a folder or a photo.",
+            autocompletion=completion.paths_or_people,
+        ),
+    ],
     yes: Annotated[bool, typer.Option("--yes", help="Do not ask first.")] = False,
     library: Library = None,
     as_json: AsJson = False,

@@ -19,7 +19,10 @@ if TYPE_CHECKING:
     from famtag.services.gedcom_import import Namesake, OpenMatch
 
 app = typer.Typer()
-export_app = typer.Typer(no_args_is_help=True, help="Write out tags, the tree, your decisions, or folders of photos.")
+export_app = typer.Typer(
+    no_args_is_help=True,
+    help="Write out tags, the tree, your decisions, or folders of photos.\n\nExample: famtag export xmp",
+)
 app.add_typer(export_app, name="export")
 export_app.command("xmp")(tags.export_xmp_command)
 
@@ -35,7 +38,9 @@ def import_command(
     device: Device = None,
     as_json: AsJson = False,
 ) -> None:
-    """Bring in a family tree, digiKam's face tags, or exported decisions. `famtag undo` takes it back.
+    """Bring in a family tree, digiKam's face tags, or exported decisions.
+
+    `famtag undo` takes it back.
 
     Example: famtag import family.ged
     """
@@ -142,7 +147,9 @@ def export_folders_command(
     library: Library = None,
     as_json: AsJson = False,
 ) -> None:
-    """Make a folder for each person, with the photos in which they are confirmed. Run it again to update them.
+    """Make a folder for each person, with the photos in which they are confirmed.
+
+    Run it again to update them.
 
     Example: famtag export folders ~/People
     """

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from famtag.cli import completion
 from famtag.cli.edits import Person, report
 from famtag.cli.options import AsJson, Device, Everything, Library
 from famtag.cli.output import err, print_json, print_listing, progress_bar, row_limit, say
@@ -16,9 +17,14 @@ if TYPE_CHECKING:
 
 app = typer.Typer()
 
-Ids = Annotated[list[str], typer.Argument(metavar="ID...", help="Ids from `famtag relations`.")]
+KINDS = ("parent", "child", "grandparent", "grandchild", "sibling", "partner")
+
+Ids = Annotated[list[str], typer.Argument(metavar="ID", help="Ids from `famtag relations`.")]
 Someone = Annotated[
-    str | None, typer.Argument(metavar="[PERSON]", help="An id like p7, a name, or one of their faces.")
+    str | None,
+    typer.Argument(
+        metavar="PERSON", help="An id like p7, a name, or one of their faces.", autocompletion=completion.people
+    ),
 ]
 Adoptive = Annotated[bool, typer.Option("--adoptive", help="An adoptive parent.")]
 Step = Annotated[bool, typer.Option("--step", help="A step-parent.")]
@@ -29,7 +35,9 @@ Foster = Annotated[bool, typer.Option("--foster", help="A foster parent.")]
 def propose_command(
     everything: Everything = False, library: Library = None, device: Device = None, as_json: AsJson = False
 ) -> None:
-    """Propose relations anew. A scan does this too; after merging or splitting people, do it here.
+    """Propose relations anew.
+
+    A scan does this too; after merging or splitting people, do it here.
 
     Example: famtag propose
     """
@@ -75,7 +83,12 @@ def relations_command(
 @app.command("confirm")
 def confirm_command(
     ids: Ids,
-    elder: Annotated[str | None, typer.Option(help="Which of the two is the parent or grandparent.")] = None,
+    elder: Annotated[
+        str | None,
+        typer.Option(
+            metavar="PERSON", help="Which of the two is the parent or grandparent.", autocompletion=completion.people
+        ),
+    ] = None,
     adoptive: Adoptive = False,
     step: Step = False,
     foster: Foster = False,
@@ -95,7 +108,9 @@ def confirm_command(
 
 @app.command("reject")
 def reject_command(ids: Ids, library: Library = None, as_json: AsJson = False) -> None:
-    """Reject relations, proposed or confirmed. They are never proposed again.
+    """Reject relations, proposed or confirmed.
+
+    They are never proposed again.
 
     Example: famtag reject 13
     """
@@ -110,7 +125,7 @@ def reject_command(ids: Ids, library: Library = None, as_json: AsJson = False) -
 def relate_command(
     a: Person,
     kind: Annotated[
-        str, typer.Argument(help="What A is to B: parent, child, grandparent, grandchild, sibling, partner.")
+        str, typer.Argument(help=f"What A is to B: {', '.join(KINDS)}.", autocompletion=completion.one_of(KINDS))
     ],
     b: Person,
     adoptive: Adoptive = False,
@@ -120,7 +135,9 @@ def relate_command(
     library: Library = None,
     as_json: AsJson = False,
 ) -> None:
-    """State a relation yourself. Siblings have the same parents; link half-siblings through theirs.
+    """State a relation yourself.
+
+    Siblings have the same parents; link half-siblings through theirs.
 
     Example: famtag relate "Anna Berg" parent p12 --adoptive
     """
@@ -132,13 +149,19 @@ def relate_command(
 @app.command("tree")
 def tree_command(
     who: Someone = None,
-    svg: Annotated[Path | None, typer.Option("--out", "--svg", help="Also write an .svg picture with faces.")] = None,
-    least: Annotated[float, typer.Option(min=0, max=1, help="The least probability to draw; 1 for none.")] = 0.5,
-    limit: Annotated[int, typer.Option(min=1, help="The most people to draw.")] = 40,
+    svg: Annotated[
+        Path | None, typer.Option("--out", "--svg", metavar="FILE", help="Also write an .svg picture with faces.")
+    ] = None,
+    least: Annotated[
+        float, typer.Option(min=0, max=1, metavar="CHANCE", help="The least probability to draw; 1 for none.")
+    ] = 0.5,
+    limit: Annotated[int, typer.Option(min=1, metavar="N", help="The most people to draw.")] = 40,
     library: Library = None,
     as_json: AsJson = False,
 ) -> None:
-    """Draw the family tree, or the part around one person. Proposed links are dashed.
+    """Draw the family tree, or the part around one person.
+
+    Proposed links are dashed.
 
     Example: famtag tree "Anna Berg" --out tree.svg
     """

@@ -14,7 +14,7 @@ app = typer.Typer()
 @app.command("who")
 def who_command(
     face: Annotated[str, typer.Argument(metavar="FACE|IMAGE", help="A face id, or an image of one person.")],
-    limit: Annotated[int, typer.Option(help="How many people to list.")] = 5,
+    limit: Annotated[int, typer.Option(metavar="N", help="How many people to list.")] = 5,
     library: Library = None,
     models: Models = None,
     models_dir: ModelsDir = None,
@@ -40,7 +40,9 @@ def who_command(
 
 @app.command("questions")
 def questions_command(everything: Everything = False, library: Library = None, as_json: AsJson = False) -> None:
-    """List people who may be one, and faces that fit two look-alikes, with the commands that answer.
+    """List people who may be one, and faces that fit two look-alikes.
+
+    Each comes with the commands that answer it.
 
     Example: famtag questions
     """
@@ -67,7 +69,9 @@ def questions_command(everything: Everything = False, library: Library = None, a
 
 @app.command("regroup")
 def regroup_command(library: Library = None, device: Device = None, as_json: AsJson = False) -> None:
-    """Group all faces anew. Confirmed faces stay where they are, and people keep their ids.
+    """Group all faces anew.
+
+    Confirmed faces stay where they are, and people keep their ids.
 
     Example: famtag regroup
     """

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from famtag.cli import completion
 from famtag.cli.options import AsJson, Device, Library, Models, ModelsDir
 from famtag.cli.output import err, print_json, print_table, printable, progress_bar, say
 from famtag.kinship.relations import BY_CODE, TRIADS
@@ -15,16 +16,26 @@ if TYPE_CHECKING:
 
 app = typer.Typer()
 
-KinModel = Annotated[Path | None, typer.Option(help="A model from `famtag train`, in place of the shipped one.")]
+KinModel = Annotated[
+    Path | None, typer.Option(metavar="FILE", help="A model from `famtag train`, in place of the shipped one.")
+]
 
+CODES = (*BY_CODE, *TRIADS)
 CAVEAT = "Resemblance is a hint, and no test of parentage."
 STRENGTHS = ((0.9, "Strong resemblance"), (0.7, "Clear resemblance"), (0.5, "Slight resemblance"))
 
 
 @app.command("relatives")
 def relatives_command(
-    who: Annotated[str, typer.Argument(help="A face, a person, an image, or a folder of one person's images.")],
-    limit: Annotated[int, typer.Option(min=1, help="How many to list.")] = 10,
+    who: Annotated[
+        str,
+        typer.Argument(
+            metavar="FACE|PERSON|IMAGE",
+            help="A face, a person, an image, or a folder of one person's images.",
+            autocompletion=completion.paths_or_people,
+        ),
+    ],
+    limit: Annotated[int, typer.Option(min=1, metavar="N", help="How many to list.")] = 10,
     kin_model: KinModel = None,
     library: Library = None,
     models: Models = None,
@@ -32,7 +43,7 @@ def relatives_command(
     device: Device = None,
     as_json: AsJson = False,
 ) -> None:
-    """List someone's known relatives, then who else in the library may be one, the likeliest first.
+    """List someone's known relatives, then the likely ones.
 
     Example: famtag relatives 412
     """
@@ -71,11 +82,19 @@ def verify_command(
         typer.Argument(
             metavar="A B [CHILD]",
             help="Images, folders of one person's images, faces or people: the elder first, or father, mother, child.",
+            autocompletion=completion.paths_or_people,
         ),
     ] = None,
-    rel: Annotated[str | None, typer.Option(help=f"One of {', '.join([*BY_CODE, *TRIADS])}.")] = None,
-    pairs: Annotated[Path | None, typer.Option(help="A CSV file with the columns a,b,rel or a,b,c,rel.")] = None,
-    prior: Annotated[float, typer.Option(help="How likely kinship is before looking at the faces.")] = 0.5,
+    rel: Annotated[
+        str | None,
+        typer.Option(metavar="CODE", help=f"One of {', '.join(CODES)}.", autocompletion=completion.one_of(CODES)),
+    ] = None,
+    pairs: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="A CSV file with the columns a,b,rel or a,b,c,rel.")
+    ] = None,
+    prior: Annotated[
+        float, typer.Option(metavar="CHANCE", help="How likely kinship is before looking at the faces.")
+    ] = 0.5,
     kin_model: KinModel = None,
     library: Library = None,
     models: Models = None,
@@ -83,9 +102,9 @@ def verify_command(
     device: Device = None,
     as_json: AsJson = False,
 ) -> None:
-    """Judge whether two people, or a couple and a child, look related. Needs no library.
+    """Judge whether two people, or a couple and a child, look related.
 
-    In an image with several faces, photo.jpg#2 is the second from the left.
+    It needs no library. In an image with several faces, photo.jpg#2 is the second from the left.
 
     Example: famtag verify dad.jpg anna.jpg --rel FD
     """

@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
+from famtag.cli import completion
 from famtag.cli.options import AsJson, Everything, Library
 from famtag.cli.output import print_json, print_listing, row_limit, say
 from famtag.services.wording import counted
@@ -35,10 +36,13 @@ def people_command(everything: Everything = False, library: Library = None, as_j
 
 @app.command("faces")
 def faces_command(
-    person: Annotated[str | None, typer.Argument(help="An id like p7, or a name.")] = None,
+    person: Annotated[
+        str | None, typer.Argument(help="An id like p7, or a name.", autocompletion=completion.people)
+    ] = None,
     photo: Annotated[str | None, typer.Option(metavar="FILE", help="Only in this photo, left to right.")] = None,
     only: Annotated[
-        Literal["suggested", "unassigned", "ignored"] | None, typer.Option(help="Only faces in this state.")
+        Literal["suggested", "unassigned", "ignored"] | None,
+        typer.Option(metavar="STATE", help="Only suggested, unassigned or ignored faces."),
     ] = None,
     everything: Everything = False,
     library: Library = None,
@@ -68,7 +72,10 @@ def print_faces(faces: "list[Face]", limit: int | None) -> None:
 
 @app.command("photos")
 def photos_command(
-    people: Annotated[list[str] | None, typer.Argument(help="Ids like p7, or names.")] = None,
+    people: Annotated[
+        list[str] | None,
+        typer.Argument(metavar="PERSON", help="Ids like p7, or names.", autocompletion=completion.people),
+    ] = None,
     since: Annotated[str | None, typer.Option(metavar="DATE", help="From this year, month or day on.")] = None,
     until: Annotated[str | None, typer.Option(metavar="DATE", help="Up to the end of this year, month or day.")] = None,
     undated: Annotated[bool, typer.Option("--undated", help="Only photos with no date to go by.")] = False,
@@ -78,7 +85,7 @@ def photos_command(
 ) -> None:
     """List photos, or those that show all of these people.
 
-    Example: famtag photos Anna p7 --since 1950 --until 1959
+    Example: famtag photos "Anna Berg" p12 --since 1950 --until 1959
     """
     from famtag.services.listings import photos
 

@@ -2,6 +2,7 @@
 
 import atexit
 import gc
+import io
 import logging
 import os
 import sys
@@ -25,13 +26,15 @@ from famtag.cli import (
     show,
     training,
 )
+from famtag.cli.help import use_plain_help
 from famtag.cli.options import Device, Library, Models, ModelsDir
 from famtag.cli.output import NoticeHandler, print_error
 from famtag.errors import FamtagError
 
-app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False)
+app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
 for group in (scan, review, listings, show, kin, family, identity, edits, exchange, models, backup, doctor, training):
     app.add_typer(group.app)
+use_plain_help(app)
 
 
 def print_version(wanted: bool) -> None:
@@ -50,7 +53,12 @@ def shared_options(
     device: Device = None,
     version: Annotated[bool, typer.Option("--version", callback=print_version, help="Print the version.")] = False,
 ) -> None:
-    """Turn a folder of family photos into people and their likely relatives, on your own machine."""
+    """Turn a folder of family photos into people and a family tree, on your own machine.
+
+    Scan your photos, then run `famtag review`. `famtag COMMAND --help` explains a command.
+
+    Example: famtag scan ~/Photos
+    """
     given = {"LIBRARY": library, "MODELS": models, "MODELS_DIR": models_dir, "DEVICE": device}
     os.environ.update({f"FAMTAG_{name}": str(value) for name, value in given.items() if value})
 
@@ -75,8 +83,12 @@ def main() -> None:
 
 
 def _run() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):  # Windows gives a pipe a code page that lacks most letters
+        sys.stdout.reconfigure(encoding=None if sys.stdout.isatty() else "utf-8", errors="replace")
+    # Left to itself on Windows, Typer expands wildcards as well as ~, even the quoted "*.gif" of --exclude.
+    arguments = [os.path.expanduser(one) if os.name == "nt" else one for one in sys.argv[1:]]  # noqa: PTH111
     try:
-        app(prog_name="famtag")
+        app(arguments, prog_name="famtag")
     finally:
         try:
             sys.stdout.flush()

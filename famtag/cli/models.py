@@ -4,6 +4,7 @@ from typing import Annotated
 
 import typer
 
+from famtag.cli import completion
 from famtag.cli.options import AsJson, Device, Library, ModelsDir
 from famtag.cli.output import print_json, print_table, progress_bar, say
 from famtag.cli.scan import print_summary
@@ -17,7 +18,9 @@ app.add_typer(group, name="models")
 def models_command(
     context: typer.Context, library: Library = None, models_dir: ModelsDir = None, as_json: AsJson = False
 ) -> None:
-    """List the model packs: which are on this machine, which one the library uses, and their licences.
+    """List the model packs, or switch to another.
+
+    The list says which are on this machine, which one the library uses, and their licences.
 
     Example: famtag models
     """
@@ -51,13 +54,17 @@ def models_command(
 
 @group.command("use")
 def use_command(
-    name: Annotated[str, typer.Argument(help="A pack that `famtag models` lists.")],
+    name: Annotated[
+        str, typer.Argument(metavar="PACK", help="A pack that `famtag models` lists.", autocompletion=completion.packs)
+    ],
     library: Library = None,
     models_dir: ModelsDir = None,
     device: Device = None,
     as_json: AsJson = False,
 ) -> None:
-    """Switch the library to another pack and analyse its photos again. Names and decisions are kept.
+    """Switch the library to another pack and analyse its photos again.
+
+    Names and decisions are kept.
 
     Example: famtag models use arcface
     """

@@ -11,13 +11,19 @@ app = typer.Typer()
 
 @app.command("review")
 def review_command(
-    port: Annotated[int, typer.Option(min=0, max=65535, help="The port on this machine; 0 takes any free one.")] = 0,
-    browser: Annotated[bool, typer.Option(help="Open the page in a browser.")] = True,
+    port: Annotated[
+        int, typer.Option(min=0, max=65535, metavar="N", help="The port on this machine; 0 takes any free one.")
+    ] = 0,
+    browser: Annotated[
+        bool, typer.Option(help="Open the page in a browser, as is the default, or only print its link.")
+    ] = True,
     library: Library = None,
     models_dir: ModelsDir = None,
     device: Device = None,
 ) -> None:
-    """Name people and confirm the family by looking, in a page that only you can open.
+    """Name people and confirm the family by looking, in your browser.
+
+    Only you can open the page. Ctrl-C stops it.
 
     Example: famtag review --no-browser --port 8765
     """

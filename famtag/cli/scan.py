@@ -21,13 +21,17 @@ EXAMPLES_PER_REASON = 3
 
 @app.command("scan")
 def scan_command(
-    paths: Annotated[list[str] | None, typer.Argument(help="Folders or photos. With none, the known ones.")] = None,
+    paths: Annotated[
+        list[str] | None, typer.Argument(metavar="PATH", help="Folders or photos. With none, the known ones.")
+    ] = None,
     again: Annotated[bool, typer.Option("--again", help="Analyse known photos anew. Names and ids are kept.")] = False,
     exclude: Annotated[
         list[str] | None,
         typer.Option(metavar="PATTERN", help="Leave out a name, a path or a quoted wildcard, now and in later scans."),
     ] = None,
-    workers: Annotated[int | None, typer.Option(min=1, help="Processes to analyse with (default: one a core).")] = None,
+    workers: Annotated[
+        int | None, typer.Option(min=1, metavar="N", help="Processes to analyse with (default: one a core).")
+    ] = None,
     library: Library = None,
     models: Models = None,
     models_dir: ModelsDir = None,
@@ -128,23 +132,18 @@ def print_summary(result: "ScanResult") -> None:
     if result.proposals:
         say("\nThe likeliest relations, as suggestions:")
         print_relations(result.proposals)
+    steps = _next_steps(result)
     say("\nNext:")
-    for command, purpose in _next_steps(result).items():
-        say(f"  {command:<28}{purpose}")
+    for command, purpose in steps.items():
+        say(f"  {command:<{max(map(len, steps))}}  {purpose}")
 
 
 def _next_steps(result: "ScanResult") -> dict[str, str]:
     if not result.faces:
         return {"famtag scan FOLDER": "add photos with faces"}
-    steps = {"famtag people": "who was found"}
+    steps = {"famtag review": "name people and confirm the family, in your browser"}
     if who := result.next_to_name:
-        steps[f"famtag show {who}"] = "see their faces"
-        steps[f'famtag name {who} "NAME"'] = "name them"
-        steps[f"famtag relatives {who}"] = "who they resemble"
+        steps[f"famtag show {who}"] = "see who is photographed most and has no name"
     if result.proposals:
-        steps["famtag relations --why"] = "all proposals, with their evidence"
-        steps["famtag confirm ID"] = "confirm one, or `reject` it"
-        steps["famtag tree"] = "how everyone may fit together"
-    if result.unsure:
-        steps["famtag questions"] = "what grouping is unsure of"
+        steps["famtag tree"] = "see how everyone may fit together"
     return steps

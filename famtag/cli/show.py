@@ -8,6 +8,7 @@ from rich.color import Color
 from rich.style import Style
 from rich.text import Text
 
+from famtag.cli import completion
 from famtag.cli.listings import print_faces
 from famtag.cli.options import AsJson, Library
 from famtag.cli.output import err, out, print_json, printable, say
@@ -28,16 +29,26 @@ ID_STYLE = "#000000 on #ffd400"
 @app.command("show")
 def show_command(
     what: Annotated[
-        str, typer.Argument(metavar="FACE|PERSON|PHOTO", help="A face id, an id like p7, a name or a file.")
+        str,
+        typer.Argument(
+            metavar="FACE|PERSON|PHOTO",
+            help="A face id, an id like p7, a name or a file.",
+            autocompletion=completion.paths_or_people,
+        ),
     ],
-    picture: Annotated[Path | None, typer.Option("--out", help="Write a .png or .jpg instead of drawing here.")] = None,
+    picture: Annotated[
+        Path | None, typer.Option("--out", metavar="FILE", help="Write a .png or .jpg instead of drawing here.")
+    ] = None,
     limit: Annotated[
-        int | None, typer.Option(help=f"Most faces of a person (default: {IN_TERMINAL}, or {IN_PICTURE} with --out).")
+        int | None,
+        typer.Option(metavar="N", help=f"Most faces of a person (default: {IN_TERMINAL}, or {IN_PICTURE} with --out)."),
     ] = None,
     library: Library = None,
     as_json: AsJson = False,
 ) -> None:
-    """Draw faces with their ids. A question mark means that the face is only suggested.
+    """Draw faces with their ids.
+
+    A question mark means that the face is only suggested.
 
     Example: famtag show wedding.jpg --out marked.png
     """

@@ -18,7 +18,9 @@ MOST_LINES = 20
 
 
 def export_xmp_command(
-    paths: Annotated[list[str] | None, typer.Argument(help="Only the photos here. With none, all of them.")] = None,
+    paths: Annotated[
+        list[str] | None, typer.Argument(metavar="PATH", help="Only the photos here. With none, all of them.")
+    ] = None,
     suggested: Annotated[bool, typer.Option("--suggested", help="Add unconfirmed faces, marked as guesses.")] = False,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Say what would be written, and write nothing.")] = False,
     library: Library = None,

@@ -14,13 +14,15 @@ if TYPE_CHECKING:
 app = typer.Typer()
 
 FAMILIES = "A folder of families: FAMILY/MID1/NAME.jpg, with the relations in FAMILY/mid.csv."
-Tables = Annotated[Path | None, typer.Option(help="Where FAMILY/mid.csv lies, if not with the faces.")]
+Tables = Annotated[
+    Path | None, typer.Option(metavar="FOLDER", help="Where FAMILY/mid.csv lies, if not with the faces.")
+]
 
 
 @app.command("train")
 def train_command(
     faces: Annotated[Path, typer.Argument(help=FAMILIES)],
-    file: Annotated[Path, typer.Option("--out", "-o", help="The kin model to write.")],
+    file: Annotated[Path, typer.Option("--out", "-o", metavar="FILE", help="The kin model to write.")],
     preset: Annotated[str, typer.Option(help="a: the chain of experts. b: the Siamese ensemble.")] = "a",
     backbone: Annotated[
         list[str] | None, typer.Option(help="A pack, kin, timm/NAME or FILE.npz. Repeat it for an ensemble.")
@@ -28,18 +30,22 @@ def train_command(
     changes: Annotated[
         list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="Change a setting. May be repeated.")
     ] = None,
-    seed: Annotated[int | None, typer.Option(help="The same seed gives the same model.")] = None,
+    seed: Annotated[int | None, typer.Option(metavar="N", help="The same seed gives the same model.")] = None,
     tables: Tables = None,
     val: Annotated[
-        Path | None, typer.Option(help="Families to set thresholds on. Otherwise some are set aside.")
+        Path | None, typer.Option(metavar="FOLDER", help="Families to set thresholds on. Otherwise some are set aside.")
     ] = None,
-    val_tables: Annotated[Path | None, typer.Option(help="As --tables, for --val.")] = None,
-    val_list: Annotated[list[Path] | None, typer.Option(help="Pairs or triads of the --val families.")] = None,
+    val_tables: Annotated[Path | None, typer.Option(metavar="FOLDER", help="As --tables, for --val.")] = None,
+    val_list: Annotated[
+        list[Path] | None, typer.Option(metavar="FILE", help="Pairs or triads of the --val families.")
+    ] = None,
     models_dir: ModelsDir = None,
     device: Device = None,
     as_json: AsJson = False,
 ) -> None:
-    """Fit a kin model on families whose relations are known. Run it again to go on after an interruption.
+    """Fit a kin model on families whose relations are known.
+
+    Run it again to go on after an interruption.
 
     Example: famtag train fiw/train --preset a --set width=512 --out mine.kin
     """
@@ -85,19 +91,31 @@ def eval_command(
     lists: Annotated[
         list[Path] | None,
         typer.Option(
-            "--list", help="An RFIW list, or a CSV file of a,b,rel,label or a,b,c,rel,label. May be repeated."
+            "--list",
+            metavar="FILE",
+            help="An RFIW list, or a CSV file of a,b,rel,label or a,b,c,rel,label. May be repeated.",
         ),
     ] = None,
-    kin_model: Annotated[Path | None, typer.Option(help="A file from `famtag train`, not the shipped model.")] = None,
-    embeddings: Annotated[Path | None, typer.Option(help="An .npz file, for a model that was fitted on one.")] = None,
+    kin_model: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="A file from `famtag train`, not the shipped model.")
+    ] = None,
+    embeddings: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="An .npz file, for a model that was fitted on one.")
+    ] = None,
     degrade: Annotated[
         list[str] | None,
-        typer.Option(help="Score again with faces made small, blurred, grey or sepia. May be repeated."),
+        typer.Option(metavar="HOW", help="Score again with faces made small, blurred, grey or sepia. May be repeated."),
     ] = None,
-    search: Annotated[bool, typer.Option(help="Search for each person's relatives among all people.")] = True,
-    scores: Annotated[Path | None, typer.Option(help="Write each trial's scores to this CSV file.")] = None,
-    plots: Annotated[Path | None, typer.Option(help="Draw ROC, reliability and histograms in this folder.")] = None,
-    seed: Annotated[int, typer.Option(min=0, help="For the trials that are drawn at random.")] = 0,
+    search: Annotated[
+        bool, typer.Option(help="Search for each person's relatives among all people, as is the default.")
+    ] = True,
+    scores: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Write each trial's scores to this CSV file.")
+    ] = None,
+    plots: Annotated[
+        Path | None, typer.Option(metavar="FOLDER", help="Draw ROC, reliability and histograms in this folder.")
+    ] = None,
+    seed: Annotated[int, typer.Option(min=0, metavar="N", help="For the trials that are drawn at random.")] = 0,
     models: Models = None,
     models_dir: ModelsDir = None,
     device: Device = None,

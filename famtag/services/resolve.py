@@ -13,9 +13,9 @@ from famtag.errors import FamtagError
 from famtag.media.digest import digest_of
 from famtag.media.suffixes import is_photo
 from famtag.services.wording import with_name
-from famtag.settings import PathLike
+from famtag.settings import PathLike, library_folder
 from famtag.store import paths, people
-from famtag.store.library import Db, Library
+from famtag.store.library import Db, Library, as_it_is, format_of
 
 Ref: TypeAlias = str | int  # 412 or "412" for a face; "p7" or a name for a person
 One = TypeVar("One", bound=Ref | PathLike)
@@ -113,14 +113,20 @@ def namesakes(db: Db, name: str) -> list[int]:
     return [person_id for person_id, other in people.all_names(db).items() if name_key(other) == wanted]
 
 
+def names_starting(typed: str, *, library: PathLike | None = None) -> list[str]:
+    """For Tab, which must not set off a migration."""
+    with as_it_is(library_folder(library)) as lib, lib.read() as db:
+        names = set(people.all_names(db).values()) if format_of(db) else set()
+    start = name_key(f"{typed}.")[:-1]  # the stop keeps a space at the end
+    return sorted(name for name in names if name_key(name).startswith(start))
+
+
 def names_someone(db: Db, given: str) -> bool:
     return is_person_id(given) or bool(namesakes(db, given))
 
 
 def looks_like_path(given: str) -> bool:
-    return (
-        Path(given).name != given or os.path.lexists(given) or is_photo(Path(given))
-    )
+    return Path(given).name != given or os.path.lexists(given) or is_photo(Path(given))
 
 
 def _person_named(db: Db, name: str) -> int:
