@@ -120,17 +120,14 @@ OUTSIDE_EDITS = {
 }
 
 
-@pytest.mark.parametrize("rescan", [False, True])
 @pytest.mark.parametrize("edit", OUTSIDE_EDITS)
-def test_a_newer_outside_edit_is_never_reverted(named, edit, rescan):
+def test_a_newer_outside_edit_is_never_reverted(named, edit):
     famtag.export_xmp()
     named.write("a.jpg.xmp", OUTSIDE_EDITS[edit](named.sidecar.read_text()))
     before = re.findall(r":Name>(\w+)", named.sidecar.read_text())
     assert before != ["Anna", "Bert"]
-    if rescan:
-        assert named.scan().conflicts
-    for _ in range(2):
-        assert famtag.export_xmp().conflicts
+    for step in (famtag.export_xmp, named.scan, famtag.export_xmp):
+        assert step().conflicts
         assert re.findall(r":Name>(\w+)", named.sidecar.read_text()) == before
     assert named.names("a.jpg") == [("Anna", "user"), ("Bert", "user")]
 

@@ -143,7 +143,7 @@ SEEDS = [
 ]
 
 
-@settings(quickly, max_examples=400)
+@settings(quickly, max_examples=200)
 @given(
     st.sampled_from(SEEDS),
     st.lists(

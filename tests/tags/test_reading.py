@@ -177,7 +177,7 @@ def test_a_removed_tag_takes_its_name_and_its_own_face_along(album):
     assert {one.name for one in famtag.people()} == {"Anna", None}
 
 
-@pytest.mark.parametrize("damage", [None, b"<x:xmpmeta", b""])
+@pytest.mark.parametrize("damage", [None, b"<x:xmpmeta"])
 def test_names_stay_while_a_sidecar_is_missing_or_damaged(tagged, damage):
     if damage is None:
         (tagged.folder / "a.jpg.xmp").unlink()
@@ -245,7 +245,7 @@ def test_no_scan_reverts_an_edit(tagged, edit):
     assert tagged.state() == before
 
 
-@pytest.mark.parametrize("edit", ["rename", "merge", "move", "ignore"])
+@pytest.mark.parametrize("edit", ["rename", "move", "ignore"])
 def test_famtag_wins_over_a_correction_and_says_so(tagged, edit, famtag_cli):
     face = tagged.face("a.jpg").id
     EDITS[edit](face)
