@@ -21,7 +21,7 @@ from scipy.io import loadmat
 
 from famtag import settings
 from famtag.media.decode import upright
-from famtag.vision.detections import overlaps
+from famtag.vision.detection.detections import overlaps
 from famtag.vision.packs import PACKS
 from famtag.vision.results import Analysis
 from famtag.vision.workers import Workers

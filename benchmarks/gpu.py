@@ -20,9 +20,10 @@ from pathlib import Path
 import numpy as np
 from inputs import enlarged
 
-from famtag.vision import tasks, weights
+from famtag.vision import tasks
 from famtag.vision.analyser import unit_length
-from famtag.vision.detections import overlaps
+from famtag.vision.detection.detections import overlaps
+from famtag.vision.models import weights
 from famtag.vision.packs import IDENTITY_WEIGHTS, PACKS
 from famtag.vision.pool import Pool
 from famtag.vision.results import Analysis

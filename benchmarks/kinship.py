@@ -19,7 +19,7 @@ from famtag.kinship.model import load_kin_model
 from famtag.services.portraits import Portrait, find_portraits
 from famtag.training.evaluation.metrics import auc
 from famtag.training.shipped.sources import age_in, is_held_out
-from famtag.vision.downloads import choose_pack
+from famtag.vision.models.downloads import choose_pack
 from famtag.vision.workers import Workers
 
 TSKINFACE_FAMILIES = 150  # of each of FMD and FMS

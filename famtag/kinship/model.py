@@ -25,9 +25,9 @@ from famtag.kinship.profiles import Profiles, cosine
 from famtag.kinship.relations import BY_CODE, TRIADS
 from famtag.media.digest import digest_of
 from famtag.settings import PathLike
-from famtag.vision.cache import keep, kept, model_cache
+from famtag.vision.models.cache import keep, kept, model_cache
 from famtag.vision.results import Floats
-from famtag.vision.runtime import Network, load_network
+from famtag.vision.runtimes.runtime import Network, load_network
 
 SHIPPED = Path(__file__).parent.parent / "weights"
 PARTS = ("encoder.onnx", "comparator.onnx", "card.json")

@@ -15,12 +15,13 @@ from famtag.settings import PathLike
 from famtag.store import health
 from famtag.store.library import library_exists, open_library
 from famtag.store.listings import totals
-from famtag.vision import tasks, weights
+from famtag.vision import tasks
 from famtag.vision.crops import from_webp
-from famtag.vision.downloads import local_copy
+from famtag.vision.models import weights
+from famtag.vision.models.downloads import local_copy
 from famtag.vision.packs import Pack, pack_named
 from famtag.vision.pool import Pool
-from famtag.vision.runtime import likely_gpu
+from famtag.vision.runtimes.runtime import likely_gpu
 
 SEARCH_SECONDS = 120
 FAISS_PACKAGE = re.compile(r"faiss([-_](cpu|gpu|cuda).*)?")

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 from famtag.settings import PathLike
 from famtag.store.library import library_exists, open_library
+from famtag.vision.models.weights import is_present
 from famtag.vision.packs import PACKS
-from famtag.vision.weights import is_present
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ from famtag import settings
 from famtag.errors import FamtagError
 from famtag.settings import PathLike
 from famtag.store.library import Library
-from famtag.vision.downloads import choose_pack
+from famtag.vision.models.downloads import choose_pack
 from famtag.vision.packs import Pack, pack_named
 
 

@@ -34,7 +34,7 @@ from famtag.store.library import Library, library_exists, open_library
 from famtag.store.listings import most_photographed_unnamed, totals
 from famtag.store.photos import save_embeddings
 from famtag.store.survey import PAGE, Survey, open_survey
-from famtag.vision.downloads import choose_pack
+from famtag.vision.models.downloads import choose_pack
 from famtag.vision.packs import Pack, pack_named
 from famtag.vision.results import Analysis, Turned
 from famtag.vision.workers import Workers

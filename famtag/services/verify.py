@@ -20,7 +20,7 @@ from famtag.kinship.relations import BY_CODE, RELATIONS, TRIADS, parse_code
 from famtag.progress import Progress, no_progress
 from famtag.services.subjects import InLibrary, Operand, Source, Subject, locate, may_be_in_library, study
 from famtag.settings import PathLike
-from famtag.vision.downloads import choose_pack
+from famtag.vision.models.downloads import choose_pack
 from famtag.vision.workers import Workers
 
 if TYPE_CHECKING:

@@ -6,9 +6,9 @@ import numpy as np
 import onnx
 from onnx import helper
 
-from famtag.vision import int8
 from famtag.vision.results import Pixels
-from famtag.vision.runtime import load_network
+from famtag.vision.runtimes import int8
+from famtag.vision.runtimes.runtime import load_network
 
 LEAST_RANGE = 0.01  # of a channel that these faces never stirred
 

@@ -11,13 +11,13 @@ from famtag.media.decode import JpegDecoder, Picture
 from famtag.media.opening import Unreadable
 from famtag.media.walk import Skipped
 from famtag.vision.crops import alignment, to_webp
-from famtag.vision.detections import Detections, Detector
-from famtag.vision.mtcnn import Mtcnn
+from famtag.vision.detection.detections import Detections, Detector
+from famtag.vision.detection.mtcnn import Mtcnn
+from famtag.vision.detection.scrfd import Scrfd
+from famtag.vision.detection.search import face_in, find_faces
 from famtag.vision.quality import quality
 from famtag.vision.results import CROP_PX, Analysis, Box, Face, Floats, Turned
-from famtag.vision.runtime import Network
-from famtag.vision.scrfd import Scrfd
-from famtag.vision.search import face_in, find_faces
+from famtag.vision.runtimes.runtime import Network
 from famtag.vision.view import View
 
 ENOUGH_PX = 48  # across a face: more pixels would hardly change its embedding

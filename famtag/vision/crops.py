@@ -7,7 +7,7 @@ from PIL import Image
 
 from famtag.errors import Damaged
 from famtag.vision.results import Floats, Pixels
-from famtag.vision.runtime import Array
+from famtag.vision.runtimes.runtime import Array
 
 # ArcFace's five points in a crop of 112 pixels, moved by half a pixel because ours are measured from its corner.
 TEMPLATE = 0.5 + np.array(

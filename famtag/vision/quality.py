@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 from famtag.vision.crops import alignment
-from famtag.vision.detections import transformed
+from famtag.vision.detection.detections import transformed
 from famtag.vision.results import Floats, Pixels
 
 

@@ -12,11 +12,11 @@ import numpy as np
 from famtag.errors import FamtagError
 from famtag.media.decode import JpegDecoder
 from famtag.media.walk import Skipped
-from famtag.vision import cuda
 from famtag.vision.analyser import Analyser, detector_from
 from famtag.vision.crops import from_webp
 from famtag.vision.results import CROP_PX, Analysis, Box, Face, Floats, Turned
-from famtag.vision.runtime import Network, load_network
+from famtag.vision.runtimes import cuda
+from famtag.vision.runtimes.runtime import Network, load_network
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -40,8 +40,8 @@ class Models:
 
 def start_device(devices: Sequence[str]) -> list[bool]:
     """Whether each can decode JPEGs."""
-    from famtag.vision.torch_device import require
-    from famtag.vision.torch_jpeg import has_jpeg_hardware
+    from famtag.vision.runtimes.torch_device import require
+    from famtag.vision.runtimes.torch_jpeg import has_jpeg_hardware
 
     for device in devices:
         require(device)
@@ -82,7 +82,7 @@ def _analyser(place: Place, models: Models) -> Analyser:
 
 
 def _jpeg_decoder(device: str) -> JpegDecoder:
-    from famtag.vision.torch_jpeg import TorchJpeg
+    from famtag.vision.runtimes.torch_jpeg import TorchJpeg
 
     return TorchJpeg(device.removeprefix("torch-"))
 

@@ -5,9 +5,9 @@ import numpy as np
 
 from famtag.media.decode import Picture
 from famtag.media.orientation import AXES
-from famtag.vision.detections import transformed
+from famtag.vision.detection.detections import transformed
 from famtag.vision.results import Pixels
-from famtag.vision.runtime import Array
+from famtag.vision.runtimes.runtime import Array
 
 FIRST_DECODE_PX = 800  # up to a quarter of a 12 MP photo's side, which costs little more than an eighth
 

@@ -17,12 +17,14 @@ from famtag import settings
 from famtag.errors import FamtagError
 from famtag.media.walk import Skipped
 from famtag.settings import PathLike
-from famtag.vision import cuda, tasks, weights
+from famtag.vision import tasks
 from famtag.vision.analyser import unit_length
+from famtag.vision.models import weights
 from famtag.vision.packs import Pack
 from famtag.vision.pool import Lost, Pool
 from famtag.vision.results import Analysis, Box, Face, Floats, Turned
-from famtag.vision.runtime import likely_gpu
+from famtag.vision.runtimes import cuda
+from famtag.vision.runtimes.runtime import likely_gpu
 from famtag.vision.tasks import Models, Place
 
 FEW_PHOTOS, FEW_CROPS = 12, 64  # done sooner than workers can start

@@ -9,11 +9,11 @@ import famtag
 from famtag import settings
 from famtag.services import doctor
 from famtag.store.library import DATABASE
-from famtag.vision import downloads, weights
-from famtag.vision.cache import model_cache
 from famtag.vision.crops import from_webp
+from famtag.vision.models import downloads, weights
+from famtag.vision.models.cache import model_cache
 from famtag.vision.packs import IDENTITY_WEIGHTS, PACKS
-from famtag.vision.runtime import load_network
+from famtag.vision.runtimes.runtime import load_network
 from tests.faults.checks import assert_sound, decisions, files_in
 from tests.library.conftest import ToyWorkers
 from tests.vision.test_packs import Handler, hub  # noqa: F401

@@ -10,7 +10,7 @@ from famtag.training.methods.experts import ACTIVATIONS, Attention, Experts, att
 from famtag.training.methods.heads import HEADS, DenseHead
 from famtag.training.methods.members import Member
 from famtag.training.methods.recipe import Concatenated
-from famtag.vision.runtime import load_network
+from famtag.vision.runtimes.runtime import load_network
 
 
 @pytest.mark.parametrize("activation", ACTIVATIONS)

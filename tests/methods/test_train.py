@@ -17,7 +17,7 @@ from famtag.training.families import load_crops
 from famtag.training.methods.course import Course
 from famtag.training.methods.train import train
 from famtag.vision.packs import IDENTITY_WEIGHTS
-from famtag.vision.runtime import load_network
+from famtag.vision.runtimes.runtime import load_network
 
 BRIEF = {"pairs": 400, "epochs": 3, "attention_steps": 3}
 

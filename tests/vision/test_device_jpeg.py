@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from famtag.media.decode import JPEG_END, Picture
-from famtag.vision.torch_jpeg import TorchJpeg
+from famtag.vision.runtimes.torch_jpeg import TorchJpeg
 
 pytestmark = pytest.mark.filterwarnings("ignore:The given buffer", "ignore:The image decoding")
 

@@ -10,10 +10,10 @@ from huggingface_hub import constants, hf_hub_url
 
 from famtag import settings
 from famtag.errors import FamtagError
-from famtag.vision import downloads
-from famtag.vision.downloads import choose_pack
+from famtag.vision.models import downloads
+from famtag.vision.models.downloads import choose_pack
+from famtag.vision.models.weights import FACENET_CHECKPOINT, is_present
 from famtag.vision.packs import PACKS
-from famtag.vision.weights import FACENET_CHECKPOINT, is_present
 from famtag.vision.workers import Workers
 
 

@@ -8,14 +8,14 @@ from onnx import load as load_onnx
 
 from famtag.errors import FamtagError
 from famtag.kinship.model import load_kin_model
-from famtag.vision import runtime
 from famtag.vision.analyser import unit_length
-from famtag.vision.cache import model_cache
+from famtag.vision.models.cache import model_cache
+from famtag.vision.models.weights import detector_files, embedder_file, embedder_onnx
 from famtag.vision.packs import PACKS
-from famtag.vision.runtime import joined, load_network
-from famtag.vision.torch_device import driver
-from famtag.vision.torch_runtime import RECORDABLE, as_module
-from famtag.vision.weights import detector_files, embedder_file, embedder_onnx
+from famtag.vision.runtimes import runtime
+from famtag.vision.runtimes.runtime import joined, load_network
+from famtag.vision.runtimes.torch_device import driver
+from famtag.vision.runtimes.torch_runtime import RECORDABLE, as_module
 
 
 @pytest.fixture

@@ -34,10 +34,10 @@ from famtag.training.evaluation.report import Evaluation, LeftOut, Score
 from famtag.training.evaluation.trials import Trials, draw_pairs, draw_triads, read_lists
 from famtag.training.evaluation.verdicts import Verdicts
 from famtag.training.families import Families, read_families
+from famtag.vision.models.weights import embedder_onnx
 from famtag.vision.packs import pack_named
 from famtag.vision.results import Floats, Pixels
-from famtag.vision.runtime import load_network
-from famtag.vision.weights import embedder_onnx
+from famtag.vision.runtimes.runtime import load_network
 from famtag.vision.workers import Workers
 
 log = logging.getLogger(__name__)

@@ -22,7 +22,7 @@ from famtag.training.evaluation.trials import face_key
 from famtag.training.families import Families, load_crops
 from famtag.vision.crops import from_webp
 from famtag.vision.results import CROP_PX, Analysis, Floats, Pixels
-from famtag.vision.torch_device import require
+from famtag.vision.runtimes.torch_device import require
 from famtag.vision.workers import Workers
 
 SMALL_PX = 20

@@ -12,10 +12,10 @@ from famtag.errors import FamtagError
 from famtag.kinship.model import load_kin_model
 from famtag.settings import PathLike
 from famtag.training.fitting import half_precision
+from famtag.vision.models.to_onnx import encoder_to_onnx
+from famtag.vision.models.weights import embedder_onnx
 from famtag.vision.packs import PACKS
 from famtag.vision.results import CROP_PX
-from famtag.vision.to_onnx import encoder_to_onnx
-from famtag.vision.weights import embedder_onnx
 
 KIN = "kin"
 TIMM = "timm/"

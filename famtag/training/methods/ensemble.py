@@ -9,7 +9,7 @@ from torch.nn import functional
 from famtag.training.augment import grey
 from famtag.training.methods.backbones import Backbone
 from famtag.training.methods.members import Member
-from famtag.vision.to_onnx import to_onnx
+from famtag.vision.models.to_onnx import to_onnx
 
 COPIES = 3
 SUREST = 30.0  # log-odds; keeps the logarithm of a mean probability finite

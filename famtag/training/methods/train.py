@@ -26,7 +26,7 @@ from famtag.training.methods.ensemble import Encoder
 from famtag.training.methods.members import fit_members
 from famtag.training.methods.presets import Method, method_from
 from famtag.training.methods.validation import Validation, settled
-from famtag.vision.to_onnx import encoder_to_onnx
+from famtag.vision.models.to_onnx import encoder_to_onnx
 
 LARGEST_ENCODER = 2_000_000_000  # bytes: an ONNX file holds no more
 

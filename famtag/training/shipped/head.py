@@ -20,11 +20,11 @@ from famtag.training.shipped import sources
 from famtag.training.shipped.comparator import Comparator
 from famtag.training.shipped.held_out import HeldOut, held_out
 from famtag.training.shipped.networks import run_folder
+from famtag.vision.models.to_onnx import to_onnx
+from famtag.vision.models.weights import embedder_onnx
 from famtag.vision.packs import pack_named
 from famtag.vision.results import Floats
-from famtag.vision.runtime import load_network
-from famtag.vision.to_onnx import to_onnx
-from famtag.vision.weights import embedder_onnx
+from famtag.vision.runtimes.runtime import load_network
 
 STEPS, BATCH = 2000, 512  # pairs of relatives; as many strangers come with them
 DRAWN = 200_000

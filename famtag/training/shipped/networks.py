@@ -14,7 +14,7 @@ from famtag.training.shipped import sources
 from famtag.training.shipped.looks import tune_looks
 from famtag.training.shipped.network import FaceNetwork, TraitsNetwork, starting_network
 from famtag.training.shipped.tuning import Run, tune_identity, tune_kinship
-from famtag.vision.to_onnx import encoder_to_onnx
+from famtag.vision.models.to_onnx import encoder_to_onnx
 
 FOLDS = 3
 IDENTITY_STEPS, KIN_STEPS, LOOKS_STEPS = 2000, 800, 1500

@@ -7,7 +7,7 @@ import torch
 from torchvision.io import ImageReadMode, decode_jpeg
 
 from famtag.vision.results import Pixels
-from famtag.vision.torch_device import Gatherer, fetched
+from famtag.vision.runtimes.torch_device import Gatherer, fetched
 
 warnings.filterwarnings("ignore", "The given buffer is not writable")
 

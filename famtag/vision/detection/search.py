@@ -5,8 +5,8 @@ from dataclasses import replace
 import numpy as np
 
 from famtag.vision.crops import TEMPLATE, TEMPLATE_BOX, alignment, usual_landmarks
-from famtag.vision.detections import DOUBTFUL, FACE, FAINT, SURE, Detections, Detector
-from famtag.vision.looks import Looks
+from famtag.vision.detection.detections import DOUBTFUL, FACE, FAINT, SURE, Detections, Detector
+from famtag.vision.detection.looks import Looks
 from famtag.vision.results import CROP_PX, Floats
 from famtag.vision.view import View
 

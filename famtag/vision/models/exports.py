@@ -7,8 +7,8 @@ from facenet_pytorch import InceptionResnetV1, ONet, PNet, RNet
 from torch import nn
 
 from famtag.errors import FamtagError
+from famtag.vision.models.to_onnx import to_onnx
 from famtag.vision.results import CROP_PX
-from famtag.vision.to_onnx import to_onnx
 
 FACENET_PX = 160
 

@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from famtag.vision.results import Floats, Pixels
-from famtag.vision.runtime import Array
+from famtag.vision.runtimes.runtime import Array
 
 # Every detector's confidence is on one scale.
 HINT = 0.1  # nothing weaker is reported

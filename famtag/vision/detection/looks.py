@@ -6,9 +6,9 @@ from itertools import product
 import cv2
 import numpy as np
 
-from famtag.vision.detections import Detections, Detector
+from famtag.vision.detection.detections import Detections, Detector
 from famtag.vision.results import Floats
-from famtag.vision.runtime import Array
+from famtag.vision.runtimes.runtime import Array
 from famtag.vision.view import View
 
 SIDE_STEP = 128  # few shapes: a CPU runtime compiles and keeps kernels for each, and a GPU batches only equal ones

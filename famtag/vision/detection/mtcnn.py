@@ -7,9 +7,9 @@ from itertools import count, islice, takewhile
 import cv2
 import numpy as np
 
-from famtag.vision.detections import FACE, HINT, SURE, Detections, suppress_overlaps
+from famtag.vision.detection.detections import FACE, HINT, SURE, Detections, suppress_overlaps
 from famtag.vision.results import Floats, Pixels
-from famtag.vision.runtime import Array, Network
+from famtag.vision.runtimes.runtime import Array, Network
 
 WINDOW, STEP = 12, 2  # of the proposal network
 LARGEST_SCALE = 0.6

@@ -4,9 +4,9 @@ from functools import lru_cache
 
 import numpy as np
 
-from famtag.vision.detections import HINT, Detections
+from famtag.vision.detection.detections import HINT, Detections
 from famtag.vision.results import Floats, Pixels
-from famtag.vision.runtime import Network
+from famtag.vision.runtimes.runtime import Network
 
 STRIDES = (8, 16, 32)
 ANCHORS_PER_CELL = 2

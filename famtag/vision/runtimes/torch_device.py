@@ -8,7 +8,7 @@ from typing import Generic, TypeVar
 import torch
 
 from famtag.errors import FamtagError
-from famtag.vision.runtime import Array
+from famtag.vision.runtimes.runtime import Array
 
 Request = TypeVar("Request")
 Answer = TypeVar("Answer")

@@ -12,8 +12,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from famtag.errors import FamtagError
-from famtag.vision import cuda
-from famtag.vision.cache import keep, kept
+from famtag.vision.models.cache import keep, kept
+from famtag.vision.runtimes import cuda
 
 Array: TypeAlias = NDArray[Any]
 
@@ -29,7 +29,7 @@ class Network(Protocol):
 def load_network(onnx: bytes, device: str = "cpu", *, full_precision: bool = False, threads: int = 0) -> Network:
     """`device` is cpu, cuda or mps; torch-cpu runs the GPU's code without one. No `threads` means every core."""
     if device != "cpu":
-        from famtag.vision.torch_runtime import TorchNetwork
+        from famtag.vision.runtimes.torch_runtime import TorchNetwork
 
         return TorchNetwork(onnx, device.removeprefix("torch-"), full_precision=full_precision)
     run = _openvino(onnx, full_precision, threads) if find_spec("openvino") else _onnx_runtime(onnx, threads)
@@ -74,7 +74,7 @@ def _openvino(onnx: bytes, full_precision: bool, threads: int) -> Network:
         compiled = core.import_model(kept(saved) or b"", "CPU", options)
     except RuntimeError:
         if not full_precision and core.get_property("CPU", "INFERENCE_PRECISION_HINT") == openvino.Type.f32:
-            from famtag.vision.int8 import quantised
+            from famtag.vision.runtimes.int8 import quantised
 
             onnx = quantised(onnx)
         compiled = core.compile_model(core.read_model(onnx), "CPU", options)

@@ -7,8 +7,8 @@ from pathlib import Path
 from famtag import settings
 from famtag.errors import FamtagError
 from famtag.settings import PathLike
-from famtag.vision.cache import keep, kept, model_cache
-from famtag.vision.downloads import fetch, local_copy
+from famtag.vision.models.cache import keep, kept, model_cache
+from famtag.vision.models.downloads import fetch, local_copy
 from famtag.vision.packs import IDENTITY_WEIGHTS, HubFile, Pack
 
 LAYOUT = 2  # in each converted file's name: raise it when a conversion changes
@@ -57,7 +57,7 @@ def _adapted(source: HubFile, models_dir: PathLike | None, family: str) -> tuple
     local_copy(source, models_dir)  # a wrong file in the models folder is an error, whatever the cache holds
 
     def adapt() -> list[bytes]:
-        from famtag.vision import graphs
+        from famtag.vision.models import graphs
 
         original = fetch(source, models_dir).read_bytes()
         return [graphs.adapt_scrfd(original) if family == "scrfd" else graphs.adapt_arcface(original)]
@@ -85,6 +85,6 @@ def _exported(family: str, checkpoint: Path | None = None) -> list[bytes]:
 
 
 def _export(family: str, checkpoint: Path | None) -> list[bytes]:
-    from famtag.vision import exports
+    from famtag.vision.models import exports
 
     return exports.export_mtcnn() if family == "mtcnn" else exports.export_facenet(checkpoint)

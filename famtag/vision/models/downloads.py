@@ -9,7 +9,7 @@ from pathlib import Path
 from famtag import settings
 from famtag.errors import FamtagError
 from famtag.settings import PathLike
-from famtag.vision.cache import keep, model_cache
+from famtag.vision.models.cache import keep, model_cache
 from famtag.vision.packs import PACKS, HubFile, Pack, pack_named
 
 PROBE_SECONDS = 3

@@ -12,8 +12,8 @@ import torch
 from onnx2torch.node_converters.resize import OnnxResize
 
 from famtag.errors import FamtagError
-from famtag.vision.runtime import Array, joined
-from famtag.vision.torch_device import Gatherer, fetched, require
+from famtag.vision.runtimes.runtime import Array, joined
+from famtag.vision.runtimes.torch_device import Gatherer, fetched, require
 
 # Each new shape costs a worker about 1.4 seconds, so inputs of one size always run in batches of one size.
 VALUES_PER_BATCH = 700_000  # 16 face crops
