@@ -56,7 +56,7 @@ class Known:
     rejected: Mapping[int, Set[int]] = field(default_factory=dict)  # for a person, the faces that are not theirs
     lookalikes: Set[tuple[int, int]] = frozenset()  # such as twins
     settled: Looks | None = None  # of the people whose faces are not all given
-    # Who is in each of up to so many photos of a settled person.
+    # Who is in each of up to so many photos of a person whose faces are not all given.
     company: Callable[[int, int], list[list[int]]] = lambda person, photos: []
 
     @property

@@ -55,14 +55,21 @@ def _company(
     faces: Faces, person: Ints, in_photo: dict[int, list[int]], known: Known
 ) -> Callable[[int], dict[int, float]]:
     """For a person: the share of their photos that shows each other person."""
-    faces_of, settled = dict(members(person)), known.settled_people
+    faces_of, in_part = (
+        dict(members(person)),
+        known.settled_people | set(person[faces.fixed & ~faces.confirmed].tolist()),
+    )
+    had_one = faces.person > 0
+    moves = Counter(zip(faces.person[had_one].tolist(), person[had_one].tolist(), strict=True))
+    now = dict(move for move, _ in reversed(moves.most_common()))  # what each id of the library has become
 
     @cache
     def shares(who: int) -> dict[int, float]:
-        photos = faces.photo[faces_of[who]]
-        sample = [in_photo[photo] for photo in photos[:: 1 + len(photos) // SAMPLED_PHOTOS].tolist()]
-        if who in settled:
-            sample += known.company(who, SAMPLED_PHOTOS)
+        if who in in_part:
+            sample = [[now.get(one, one) for one in seen] for seen in known.company(who, SAMPLED_PHOTOS)]
+        else:
+            photos = faces.photo[faces_of[who]]
+            sample = [in_photo[photo] for photo in photos[:: 1 + len(photos) // SAMPLED_PHOTOS].tolist()]
         return {other: count / len(sample) for other, count in Counter(one for seen in sample for one in seen).items()}
 
     return shares

@@ -22,7 +22,7 @@ from famtag.store.people import add_person
 # New faces reopen the people they resemble, so that it hardly matters which photos came first. Someone with many
 # faces is settled: more of them change nothing, and their likeness stands in for them.
 SETTLED_FACES = 200
-REOPENED_FACES, REOPENED_PER_NEW = 2000, 4
+REOPENED_FACES, REOPENED_PER_NEW = 1000, 5
 LOOSE_FACES = 300  # the latest of those that fitted nobody get another chance, if the new faces bear on them
 NEAR_PEOPLE = 3
 
