@@ -20,3 +20,8 @@ class Damaged(FamtagError):
         self, message: str, hint: str = "Run `famtag doctor --repair`, then `famtag scan`. No decision is lost."
     ) -> None:
         super().__init__(message, hint)
+
+
+def lines_of(error: Exception) -> list[str]:
+    """A library's error, for a message that has room for one line of it. There is always one."""
+    return str(error).strip().splitlines() or [type(error).__name__]

@@ -9,13 +9,12 @@ from typing import TypeVar
 
 import numpy as np
 
-from famtag.errors import FamtagError
+from famtag.errors import FamtagError, lines_of
 from famtag.media.decode import JpegDecoder
 from famtag.media.walk import Skipped
 from famtag.vision.analyser import Analyser, detector_from
 from famtag.vision.crops import from_webp
 from famtag.vision.results import CROP_PX, Analysis, Box, Face, Floats, Turned
-from famtag.vision.runtimes import cuda
 from famtag.vision.runtimes.runtime import Network, load_network
 
 Item = TypeVar("Item")
@@ -40,13 +39,11 @@ class Models:
 
 def start_device(devices: Sequence[str]) -> list[bool]:
     """Whether each can decode JPEGs."""
-    from famtag.vision.runtimes.torch_device import require
+    from famtag.vision.runtimes.torch_device import start
     from famtag.vision.runtimes.torch_jpeg import has_jpeg_hardware
 
     for device in devices:
-        require(device)
-        if device == "cuda":
-            cuda.sleep_while_waiting()
+        start(device.removeprefix("torch-"))
     return [has_jpeg_hardware(device) for device in devices]
 
 
@@ -94,7 +91,7 @@ def _network(file: Path, device: str, *, full_precision: bool = False) -> Networ
         raise
     except Exception as error:  # each runtime has its own errors
         raise FamtagError(
-            f"Cannot load the model {file}: {str(error).strip().splitlines()[-1]}",
+            f"Cannot load the model {file}: {lines_of(error)[-1]}",
             hint="If the file is in famtag's cache, delete it and it will be made again.",
         ) from error
 

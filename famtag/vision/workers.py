@@ -137,19 +137,31 @@ class Workers:
             return None
         pool = self._pool(device)
         try:
-            decodes = [answer is True for _, answer in pool.map(tasks.start_device, [device] * pool.count, 1)]
+            return Place(device, THREADS_PER_GPU_WORKER, decodes=_start(pool, device))
         except FamtagError as error:
             pool.stop()
             if self._device != "auto":
                 raise
             log.info("%s Using the CPU.", error)
             return None
-        return Place(device, THREADS_PER_GPU_WORKER, all(decodes))
 
     def _pool(self, device: str) -> Pool:
         if device not in self._pools:
             self._pools[device] = Pool(self._count or max(usual_count(device), 1))
         return self._pools[device]
+
+
+def _start(pool: Pool, device: str) -> bool:
+    """Start the GPU in the workers. Returns whether it can decode JPEGs."""
+    decodes = True
+    for _, answer in pool.map(tasks.start_device, [device] * pool.count, 1):
+        if isinstance(answer, Lost):
+            raise FamtagError(
+                f"Starting the device {device!r} crashed or stalled a worker.",
+                hint="Use --device cpu, or check the GPU's driver and the free memory.",
+            )
+        decodes &= answer
+    return decodes
 
 
 def usual_count(device: str) -> int:

@@ -5,10 +5,13 @@ import numpy as np
 import pytest
 import torch
 from onnx import load as load_onnx
+from onnx import load_from_string
 
 from famtag.errors import FamtagError
 from famtag.kinship.model import load_kin_model
-from famtag.vision.analyser import unit_length
+from famtag.vision import tasks
+from famtag.vision.analyser import Analyser, unit_length
+from famtag.vision.detection.scrfd import Scrfd
 from famtag.vision.models.cache import model_cache
 from famtag.vision.models.weights import detector_files, embedder_file, embedder_onnx
 from famtag.vision.packs import PACKS
@@ -118,16 +121,54 @@ def test_the_kin_encoder_in_integers_stays_close(crops):
     assert (unit_length(full) * unit_length(rounded)).sum(axis=1).min() > 0.99
 
 
-def test_the_batch_shrinks_when_device_memory_runs_out(small_onnx):
+@pytest.mark.parametrize("message", ["CUDA out of memory.", "CUDA error: CUBLAS_STATUS_ALLOC_FAILED"])
+def test_the_batch_shrinks_when_device_memory_runs_out(small_onnx, message):
     network, pixels, room = load_network(small_onnx, "torch-cpu"), patches(21), 4
     expected = network(pixels)[0]
 
     def allocate(_, inputs):
         if len(inputs[0]) > room:
-            raise torch.OutOfMemoryError("CUDA out of memory.")
+            raise RuntimeError(message)
 
     network._module.register_forward_pre_hook(allocate)
     np.testing.assert_allclose(network(pixels)[0], expected, atol=1e-5)
     room = 0
     with pytest.raises(FamtagError, match="no memory left"):
         network(pixels)
+
+
+def test_threads_may_share_a_network_on_the_cpu(small_onnx):
+    network, batches = load_network(small_onnx, threads=1), patches(4000).reshape(-1, 100, 24, 24, 3)
+    with ThreadPoolExecutor(4) as threads:
+        np.testing.assert_array_equal(joined(threads.map(network, batches))[0], joined(map(network, batches))[0])
+
+
+def test_a_device_that_gives_no_numbers_in_half_precision_is_run_in_full(small_onnx):
+    network, pixels = load_network(small_onnx, "torch-cpu"), patches(2)
+    expected = network(pixels)[1]
+    network._half, network._module = True, as_module(load_from_string(small_onnx), "cpu", half=True)
+    layer = next(one for one in network._module.modules() if isinstance(one, torch.nn.Conv2d))
+    layer.register_forward_hook(lambda _, __, maps: maps * torch.nan if maps.dtype == torch.float16 else maps)
+    np.testing.assert_allclose(network(pixels)[1], expected, atol=0.01)
+
+
+def test_a_device_that_fails_ends_the_work_and_is_no_fault_of_the_photo(small_onnx, portraits, tmp_path):
+    def fail(*_):
+        raise RuntimeError("CUDA error: unspecified launch failure\nCUDA kernel errors might be reported later")
+
+    network = load_network(small_onnx, "torch-cpu")
+    network._module.register_forward_pre_hook(fail)
+    portraits["hopper"].save(tmp_path / "photo.jpg")
+    with pytest.raises(FamtagError, match=r"launch failure\.$") as refusal:
+        Analyser(Scrfd(network), network).analyse(tmp_path / "photo.jpg")
+    assert "--device cpu" in refusal.value.hint
+
+
+def test_a_card_that_torch_sees_but_has_no_kernels_for_is_refused_at_the_start(monkeypatch):
+    def fail(*_):
+        raise RuntimeError("CUDA error: no kernel image is available for execution on the device")
+
+    assert tasks.start_device(["torch-cpu"]) == [False]
+    monkeypatch.setattr(torch, "conv2d", fail)
+    with pytest.raises(FamtagError, match="no kernel image"):
+        tasks.start_device(["torch-cpu"])

@@ -1,3 +1,4 @@
+import os
 import subprocess
 import sys
 
@@ -73,6 +74,14 @@ def test_a_gpu_that_torch_cannot_use(photos, monkeypatch, caplog):
     monkeypatch.setattr(module.loky, "cpu_count", lambda: 2)
     with Workers(BUILTIN, count=1) as workers, caplog.at_level("INFO"):
         assert [len(one.faces) for one in workers.analyse(photos)] == [1] * len(photos)
+    assert "Using the CPU" in caplog.text
+
+
+def test_a_gpu_whose_driver_crashes_the_worker_is_left_alone(monkeypatch, caplog):
+    monkeypatch.setattr(module, "likely_gpu", lambda: "cuda")
+    monkeypatch.setattr(module.tasks, "start_device", lambda devices: os._exit(1) if devices else [])
+    with Workers(BUILTIN, count=1) as workers, caplog.at_level("INFO"):
+        assert workers._place(repays_gpu=True) == module.CPU
     assert "Using the CPU" in caplog.text
 
 

@@ -8,7 +8,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from famtag.errors import FamtagError
+from famtag.errors import FamtagError, lines_of
 from famtag.kinship.model import load_kin_model
 from famtag.settings import PathLike
 from famtag.training.fitting import half_precision
@@ -90,7 +90,7 @@ def _from_timm(name: str) -> Backbone:
         encoder_to_onnx(backbone)  # so that one that cannot be saved fails now, not after training
     except Exception as error:  # from the hub, timm or the exporter
         raise FamtagError(
-            f"Cannot use the backbone {name}: {str(error).strip().partition(chr(10))[0]}",
+            f"Cannot use the backbone {name}: {lines_of(error)[0]}",
             hint="Give a name like timm/resnet50.a1_in1k. Its weights come from the Hugging Face hub on first use.",
         ) from error
     return backbone

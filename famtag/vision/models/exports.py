@@ -6,7 +6,7 @@ import torch
 from facenet_pytorch import InceptionResnetV1, ONet, PNet, RNet
 from torch import nn
 
-from famtag.errors import FamtagError
+from famtag.errors import FamtagError, lines_of
 from famtag.vision.models.to_onnx import to_onnx
 from famtag.vision.results import CROP_PX
 
@@ -42,7 +42,7 @@ def export_facenet(checkpoint: Path | None) -> list[bytes]:
             network.load_state_dict({name: value for name, value in weights.items() if "logits" not in name})
     except Exception as error:  # from the network, the unpickler or torch
         raise FamtagError(
-            f"Cannot load the facenet weights from {checkpoint or 'GitHub'}: {str(error).strip().splitlines()[0]}",
+            f"Cannot load the facenet weights from {checkpoint or 'GitHub'}: {lines_of(error)[0]}",
             hint="Put 20180402-114759-vggface2.pt, from facenet-pytorch's releases, in the --models-dir folder.",
         ) from error
     enlarge = nn.Upsample(size=FACENET_PX, mode="bilinear")

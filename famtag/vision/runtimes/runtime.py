@@ -3,6 +3,7 @@
 import hashlib
 import platform
 import sys
+import threading
 from collections.abc import Iterable
 from contextlib import suppress
 from importlib.util import find_spec
@@ -80,8 +81,13 @@ def _openvino(onnx: bytes, full_precision: bool, threads: int) -> Network:
         compiled = core.compile_model(core.read_model(onnx), "CPU", options)
         with suppress(FamtagError):
             keep(saved, compiled.export_model().getvalue())
-    request = compiled.create_infer_request()
-    return lambda *arrays: list(request.infer(arrays, share_inputs=True).to_tuple())
+    request, turn = compiled.create_infer_request(), threading.Lock()
+
+    def run(*arrays: Array) -> list[Array]:
+        with turn:  # a request serves one call at a time, and the review page calls from several threads
+            return list(request.infer(arrays, share_inputs=True).to_tuple())
+
+    return run
 
 
 def _onnx_runtime(onnx: bytes, threads: int) -> Network:

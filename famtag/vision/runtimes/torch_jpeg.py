@@ -4,7 +4,7 @@ import warnings
 from collections.abc import Sequence
 
 import torch
-from torchvision.io import ImageReadMode, decode_jpeg
+import torchvision
 
 from famtag.vision.results import Pixels
 from famtag.vision.runtimes.torch_device import Gatherer, fetched
@@ -14,7 +14,10 @@ warnings.filterwarnings("ignore", "The given buffer is not writable")
 
 def has_jpeg_hardware(device: str) -> bool:
     """The A100, and every card from Ada on. Others decode on one core, which is slower than the workers' threads."""
-    return device == "cuda" and ((generation := torch.cuda.get_device_capability()) == (8, 0) or generation >= (8, 9))
+    if device != "cuda" or not hasattr(torchvision.io, "decode_jpeg"):  # deprecated in 0.29, and due to be removed
+        return False
+    generation = torch.cuda.get_device_capability()
+    return generation == (8, 0) or generation >= (8, 9)
 
 
 class TorchJpeg:
@@ -30,7 +33,7 @@ class TorchJpeg:
 
     def decode_all(self, files: Sequence[tuple[bytes, int]]) -> list[Pixels]:
         encoded = [torch.frombuffer(data, dtype=torch.uint8) for data, _ in files]
-        decoded = decode_jpeg(encoded, ImageReadMode.RGB, self._device)
+        decoded = torchvision.io.decode_jpeg(encoded, torchvision.io.ImageReadMode.RGB, self._device)
         return fetched(map(_reduced, decoded, (reduction for _, reduction in files)), self._device)
 
 

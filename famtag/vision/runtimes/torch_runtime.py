@@ -11,9 +11,8 @@ import onnx2torch
 import torch
 from onnx2torch.node_converters.resize import OnnxResize
 
-from famtag.errors import FamtagError
 from famtag.vision.runtimes.runtime import Array, joined
-from famtag.vision.runtimes.torch_device import Gatherer, fetched, require
+from famtag.vision.runtimes.torch_device import Gatherer, device_failures, fetched, is_out_of_memory, require
 
 # Each new shape costs a worker about 1.4 seconds, so inputs of one size always run in batches of one size.
 VALUES_PER_BATCH = 700_000  # 16 face crops
@@ -42,19 +41,26 @@ class TorchNetwork:
         self._device = device
         self._half = device != "cpu" and not full_precision
         self._records = device == "cuda" and all(node.op_type in RECORDABLE for node in graph.graph.node)
-        self._module = as_module(graph, device, half=self._half)
+        with device_failures():
+            self._module = as_module(graph, device, half=self._half)
         self._most_rows = MOST_ROWS
         self._slots: dict[object, Slot] = {}
         self._memory: object = None  # shared by the recordings, which run one at a time
         self._gatherer = Gatherer(self._run_together)
 
     def __call__(self, *arrays: Array) -> list[Array]:
-        return self._gatherer.ask(arrays, kind=tuple(array.shape[1:] for array in arrays))
+        with device_failures():
+            return self._gatherer.ask(arrays, kind=tuple(array.shape[1:] for array in arrays))
 
     def _run_together(self, requests: Sequence[Sequence[Array]]) -> list[list[Array]]:
         ends = np.cumsum([len(arrays[0]) for arrays in requests])
-        shares = [np.split(output, ends[:-1]) for output in self._run(joined(requests))]
-        return [list(outputs) for outputs in zip(*shares, strict=True)]
+        outputs = self._run(joined(requests))
+        # Some cards and some networks give NaN in half precision, which a detector would take for "no face".
+        if self._half and not all(np.isfinite(output).all() for output in outputs):
+            self._half, self._module, self._slots, self._memory = False, self._module.float(), {}, None
+            outputs = self._run(joined(requests))
+        shares = [np.split(output, ends[:-1]) for output in outputs]
+        return [list(share) for share in zip(*shares, strict=True)]
 
     def _run(self, arrays: list[Array]) -> list[Array]:
         parts: list[list[Array]] = []
@@ -65,13 +71,9 @@ class TorchNetwork:
             try:
                 parts.append(self._run_padded(batch, rows))
                 start += len(batch[0])
-            except RuntimeError as error:  # MPS has no class of its own for this
-                if "out of memory" not in str(error):
+            except RuntimeError as error:
+                if rows == 1 or not is_out_of_memory(error):
                     raise
-                if rows == 1:
-                    raise FamtagError(
-                        "The GPU has no memory left.", hint="Close other programs that use it, or use --device cpu."
-                    ) from error
                 self._most_rows, self._slots, self._memory = rows // 2, {}, None
         return joined(parts)
 
