@@ -91,12 +91,17 @@ def main():
 
     print("\n| Action | ms | Its undo, ms |\n|---|---|---|")
     print(f"| Rank the rest of {top.faces:,} faces | {timed(f'/do/rank?who={top.id}', {}):.0f} | |")
+    # With a confirmed face each, grouping cannot make the two part of someone else between the actions.
+    faces = ([one.id for one in famtag.faces(who.id, library=library) if one.id != int(face)] for who in (usual, other))
+    anchored = famtag.accept([theirs[0] for theirs in faces], library=library)
     for title, (path, fields) in actions(top, usual, other, face, photo, famtag.next_question(library=library)).items():
         before, taken = famtag.history(library=library), timed(path, fields)
         edits = famtag.history(library=library)
         undone = f"{timed('/do/undo', {'edit': edits[0].id}):.0f}" if edits != before else "changed nothing"
         print(f"| {title} | {taken:.0f} | {undone} |", flush=True)
         timed("/do/catch-up", {})  # so that no action pays for the grouping that the one before left owed
+    if anchored.changed:
+        famtag.undo(library=library)
 
 
 if __name__ == "__main__":

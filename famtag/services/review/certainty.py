@@ -6,6 +6,7 @@ rest, and what was measured of the last few people is kept in memory.
 
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import repeat
 
 import numpy as np
 
@@ -19,7 +20,7 @@ from famtag.vision.results import Floats
 
 AT_ONCE = 1500  # faces that a page measures
 COMPARED = 200  # of a person's faces, which stand for them
-SAME_LOOK = 0.99  # the cosine down to which what was measured of a person still holds
+SAME_LOOK = 0.97  # the cosine down to which what was measured of a person still holds
 
 
 @dataclass(frozen=True)
@@ -39,7 +40,8 @@ def least_certain_first(db: Db, person: Card, *, measure_all: bool = False) -> R
     faces = [*suggested, *confirmed]
     if not faces:
         return Ranking([], complete=True)
-    model, basis = Model.of(db), confirmed if len(confirmed) > 2 else faces
+    # Among many faces a few wrong ones weigh nothing, and the look does not shift with each one that is accepted.
+    model, basis = Model.of(db), confirmed if len(confirmed) > 2 and len(faces) <= AT_ONCE else faces
     known = np.sort(basis[:: -(-len(basis) // COMPARED)])
     total = groups.vectors_of(db, known, model.dimensions).sum(axis=0, dtype=np.float32)
 
@@ -51,8 +53,8 @@ def least_certain_first(db: Db, person: Card, *, measure_all: bool = False) -> R
     most = len(owed) if measure_all else AT_ONCE
     for start in range(0, min(len(owed), most), AT_ONCE):
         likeness |= _mean_cosines(db, np.sort(owed[start : start + AT_ONCE]), known, total)
-    ranked = (sorted(kind, key=lambda face: likeness.get(face, 1)) for kind in (suggested, confirmed))
-    return Ranking([face for kind in ranked for face in kind], complete=len(owed) <= most)
+    order = np.lexsort((list(map(likeness.get, faces, repeat(1.0))), np.arange(len(faces)) >= len(suggested)))
+    return Ranking(np.array(faces)[order].tolist(), complete=len(owed) <= most)
 
 
 @lru_cache(maxsize=16)

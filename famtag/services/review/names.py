@@ -20,7 +20,9 @@ def matching(db: Db, typed: str) -> list[int]:
 def with_surnames(db: Db, typed: str, count: int) -> list[str]:
     """After a first name: that name with each surname in the library that fits, the commonest first."""
     first, _, start = typed.lstrip().rpartition(" ")
-    surnames = Counter(name.rpartition(" ")[2] for name in all_names(db).values() if first and " " in name)
+    if not first:
+        return []
+    surnames = Counter(name.rpartition(" ")[2] for name in all_names(db).values() if " " in name)
     fitting = (one for one, _ in surnames.most_common() if one != start and _plain(one).startswith(_plain(start)))
     return [f"{first} {surname}" for surname in fitting][:count]
 

@@ -49,6 +49,11 @@ class Kinship:
     together: list[int]  # some online photos of both
 
 
+def likeliest_merge(db: Db, person_id: int | None = None) -> list[Card]:
+    """Its two people, if there is one."""
+    return [card for row in questions.merges(db, person_id, limit=1) for card in cards(db, row[:2]).values()]
+
+
 def next_merge(db: Db, person_id: int | None, skip: Collection[tuple[int, int]]) -> SamePerson | None:
     for a, b, chance in questions.merges(db, person_id, limit=len(skip) + 1):
         if (a, b) not in skip and (b, a) not in skip:

@@ -35,7 +35,7 @@ def grid() -> str:
             search=search,
             sizes=people.group_sizes(db),
             owed=upkeep.owed(db),
-            merge=questions.next_merge(db, None, ()),
+            merge=questions.likeliest_merge(db),
             open_faces=browsing.count_open_faces(db),
         )
 

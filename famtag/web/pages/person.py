@@ -33,6 +33,6 @@ def page(person_id: int) -> str:
             years=views.through_the_years(db, person),
             known=views.known_relatives(db, person),
             likely=views.likely_relatives(db, person),
-            merge=questions.next_merge(db, person_id, ()),
+            merge=questions.likeliest_merge(db, person_id),
             open_faces=browsing.count_open_faces(db, person_id),
         )
