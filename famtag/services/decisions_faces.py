@@ -1,6 +1,7 @@
 """Finding the photos and faces that a file of decisions speaks of, and adding the faces that the library lacks."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -74,6 +75,7 @@ def look_at_undetected(
         ]
     if not wanted:
         return {}
+    from famtag.media.opening import Unreadable
     from famtag.vision.packs import pack_named
     from famtag.vision.workers import Workers
 
@@ -82,8 +84,9 @@ def look_at_undetected(
         raise FamtagError(f"The weights of {pack.name} have changed since the last scan.", hint="Run `famtag scan`.")
     with Workers(pack, models_dir=models_dir, device=device) as workers:
         for done, (photo_id, path, boxes, orientation) in enumerate(wanted, 1):
-            faces = workers.faces_at(path, boxes, orientation)
-            seen |= {(photo_id, box): face for box, face in zip(boxes, faces, strict=True)}
+            with suppress(Unreadable):  # its decisions wait, like those of a photo that is offline
+                faces = workers.faces_at(path, boxes, orientation)
+                seen |= {(photo_id, box): face for box, face in zip(boxes, faces, strict=True)}
             progress(STAGE, done, len(wanted))
     return seen
 

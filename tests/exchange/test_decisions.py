@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 from famtag.errors import FamtagError
 from famtag.formats import decisions
 from famtag.formats.decisions import COLUMNS, KINDS, Record, read_csv, read_json, write_csv, write_json
+from famtag.media.opening import Unreadable
 from famtag.services.decisions_export import export_csv, export_json
 from famtag.services.decisions_file import DecisionsFile
 from famtag.services.editing import undo
@@ -24,6 +25,7 @@ from famtag.services.photo_edits import add_face, photo
 from famtag.services.relation_edits import relate
 from famtag.store.tables import decided_tables
 from tests.exchange.conftest import AWKWARD, any_name, decided, links, quick
+from tests.library.conftest import ToyWorkers
 
 FORMATS = {"csv": (write_csv, read_csv), "json": (write_json, read_json)}
 
@@ -115,6 +117,20 @@ def test_a_face_that_another_pack_misses_is_added(family, tmp_path):
     family.scan(library=fresh, models="builtin")
     import_file(file, library=fresh)
     assert [(one.box, one.source) for one in faces("Cleo", library=fresh)] == [(faces("Cleo")[0].box, "user")]
+
+
+def test_a_photo_that_cannot_be_read_waits_and_stops_no_other_decision(family, tmp_path, monkeypatch):
+    def locked(_workers, path, *_):
+        raise Unreadable(path, "cannot be read: Permission denied", transient=True)
+
+    name(family.anna, "Anna")
+    name(family.cleo, "Cleo")
+    file, fresh = export_csv(tmp_path).path, tmp_path / "fresh"
+    family.misses = {"cleo"}
+    family.scan(library=fresh, models="builtin")
+    monkeypatch.setattr(ToyWorkers, "faces_at", locked)
+    result = import_file(file, library=fresh)
+    assert (result.faces, result.waiting) == (len(faces("Anna")), [faces("Cleo")[0].photo])
 
 
 def test_new_photos_of_a_person_become_suggestions_for_them(family, tmp_path):
