@@ -13,6 +13,11 @@ PathLike: TypeAlias = str | os.PathLike[str]
 DEVICES = ("auto", "cpu", "cuda", "mps")
 
 
+def user_path(given: PathLike) -> Path:
+    """With ~ for the home folder. `Path.expanduser` would raise on a name like "~old.csv"."""
+    return Path(os.path.expanduser(given))  # noqa: PTH111
+
+
 def library_folder(chosen: PathLike | None = None) -> Path:
     """The folder that holds the library."""
     return _folder(chosen, "FAMTAG_LIBRARY") or platformdirs.user_data_path("famtag", appauthor=False) / "library"
@@ -43,4 +48,4 @@ def requested_device(chosen: str | None = None) -> str:
 
 def _folder(chosen: PathLike | None, variable: str) -> Path | None:
     value = chosen or os.environ.get(variable)
-    return Path(value).expanduser().absolute() if value else None
+    return user_path(value).absolute() if value else None

@@ -24,7 +24,7 @@ from famtag.kinship.comparison import Comparison, blend_terms, triad_terms
 from famtag.kinship.profiles import Profiles, cosine
 from famtag.kinship.relations import BY_CODE, TRIADS
 from famtag.media.digest import digest_of
-from famtag.settings import PathLike
+from famtag.settings import PathLike, user_path
 from famtag.vision.models.cache import keep, kept, model_cache
 from famtag.vision.results import Floats
 from famtag.vision.runtimes.runtime import Network, load_network
@@ -110,7 +110,8 @@ class KinModel:
 def load_kin_model(file: PathLike | None = None) -> KinModel:
     """The model in a file from `famtag train`, or else the shipped one."""
     try:
-        encoder, comparator, card = _unpack(Path(file)) if file else [(SHIPPED / name).read_bytes() for name in PARTS]
+        parts = _unpack(user_path(file)) if file else [(SHIPPED / name).read_bytes() for name in PARTS]
+        encoder, comparator, card = parts
         return KinModel(encoder, comparator, Card(**json.loads(card)))
     except (OSError, zipfile.BadZipFile, KeyError, TypeError, ValueError) as error:
         raise FamtagError(

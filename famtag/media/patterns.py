@@ -12,6 +12,7 @@ from pathlib import Path, PurePosixPath
 
 from famtag.errors import FamtagError
 from famtag.media.suffixes import PHOTOS, UNSUPPORTED
+from famtag.settings import user_path
 
 
 def as_pattern(typed: str) -> str:
@@ -24,7 +25,7 @@ def as_pattern(typed: str) -> str:
         )
     if text.lower() in PHOTOS or text.lower() in UNSUPPORTED:
         return f"*{text}"
-    path = Path(os.path.expanduser(text))  # noqa: PTH111 (Path.expanduser raises on a name like "~old")
+    path = user_path(text)
     if path.anchor or text.split("/")[0] in (".", ".."):
         path = Path(os.path.abspath(path))  # noqa: PTH100 (Path.resolve would follow links, which a scan keeps)
     return path.as_posix() + "/" * text.endswith("/")

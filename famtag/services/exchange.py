@@ -9,7 +9,7 @@ from pathlib import Path
 from famtag.errors import FamtagError
 from famtag.files import write_atomically
 from famtag.formats.gedcom.model import UID, WORLDWIDE
-from famtag.settings import PathLike
+from famtag.settings import PathLike, user_path
 from famtag.store import pedigree
 from famtag.store.library import Db, Library, get_setting, set_setting
 from famtag.store.paths import path_digest
@@ -100,7 +100,7 @@ def export_path(target: PathLike | None, name: str, is_ours: Callable[[str], boo
 
 
 def real_path(given: PathLike) -> Path:
-    return Path(os.path.realpath(os.path.expanduser(given)))  # noqa: PTH111 (Path.expanduser may raise)
+    return Path(os.path.realpath(user_path(given)))
 
 
 def write_export(path: Path, data: bytes) -> None:

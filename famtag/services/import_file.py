@@ -1,6 +1,5 @@
 """Importing a file, by what it holds."""
 
-import os
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -10,7 +9,7 @@ from famtag.formats.reading import cannot_read
 from famtag.progress import Progress, no_progress
 from famtag.services.decisions_import import DecisionsImported, import_decisions
 from famtag.services.gedcom_import import Ask, TreeImported, import_gedcom
-from famtag.settings import PathLike
+from famtag.settings import PathLike, user_path
 
 if TYPE_CHECKING:
     from famtag.services.digikam import DigikamImported
@@ -31,7 +30,7 @@ def import_file(
 
     `ask` is shown each person of a tree who may be someone in the library, and returns a candidate or None.
     """
-    path = Path(os.path.expanduser(file))  # noqa: PTH111 (Path.expanduser raises on a file like "~a.ged")
+    path = user_path(file)
     start, suffix = _start(path), path.suffix.lower()
     if start.startswith(b"SQLite format 3"):
         from famtag.services.digikam import import_digikam

@@ -19,7 +19,7 @@ from famtag.kinship.profiles import AGREEMENT, cosine
 from famtag.kinship.relations import BY_CODE, RELATIONS, TRIADS, parse_code
 from famtag.progress import Progress, no_progress
 from famtag.services.subjects import InLibrary, Operand, Source, Subject, locate, may_be_in_library, study
-from famtag.settings import PathLike
+from famtag.settings import PathLike, user_path
 from famtag.vision.models.downloads import choose_pack
 from famtag.vision.workers import Workers
 
@@ -80,7 +80,7 @@ def verify_pairs(file: PathLike, *, rel: str | None = None, **options: Unpack[Op
     """Judge each row of a CSV file, in order. One that fails gives a `FailedRow`. `rel` serves rows with none."""
     if rel:
         parse_code(rel, 3 if rel.strip().upper() in TRIADS else 2)
-    path = Path(file).expanduser()
+    path = user_path(file)
     rows = read_list(path)
     questions: list[_Question | FamtagError] = []
     for row in rows:

@@ -17,7 +17,7 @@ from famtag.kinship.profiles import unit
 from famtag.kinship.relations import BY_CODE, TRIADS
 from famtag.media.walk import Skipped
 from famtag.progress import Progress, no_progress
-from famtag.settings import PathLike, requested_pack
+from famtag.settings import PathLike, requested_pack, user_path
 from famtag.training.evaluation.faces import (
     DEGRADATIONS,
     Encoded,
@@ -78,7 +78,7 @@ def evaluate(
     blended = pack.name if pack.name in model.card.blends else None
     skipped: list[Skipped] = []
     if embeddings:
-        traits = _precomputed(Path(embeddings).expanduser(), images, model)
+        traits = _precomputed(user_path(embeddings), images, model)
         encoded = Encoded(rows_of(images, folders), traits, traits[:, :0])
     else:
         with Workers(pack, models_dir=models_dir, device=device) as workers:
@@ -101,12 +101,12 @@ def evaluate(
         worse = replace(judge, encoded=Encoded(encoded.rows, traits, identity))
         slices[name] = (worse.pairs(pairs) if pairs else worse.triad_tasks(listed[0][0])["triads"]).score()
     if scores:
-        _write(Path(scores), _scores_file(listed))
+        _write(user_path(scores), _scores_file(listed))
     if plots:
         from famtag.training.evaluation.plots import draw
 
         for name, picture in draw(tasks, judge.same_gender(pairs) if pairs else None).items():
-            _write(Path(plots, name), picture)
+            _write(user_path(plots) / name, picture)
     return Evaluation(
         model=model.card.name,
         pack=blended,
@@ -120,7 +120,7 @@ def evaluate(
 
 
 def families_in(faces: PathLike, tables: PathLike | None) -> Families:
-    folder, beside = (Path(path).expanduser().resolve() for path in (faces, tables or faces))
+    folder, beside = (user_path(path).resolve() for path in (faces, tables or faces))
     if not any(beside.glob("*/mid.csv")):
         raise FamtagError(
             f"{beside} holds no FAMILY/mid.csv." if beside.is_dir() else f"There is no folder {beside}.",
@@ -145,9 +145,8 @@ def _check(
         )
     if embeddings and degrade:
         raise FamtagError("Precomputed embeddings cannot be degraded.", hint="Leave out --degrade.")
-    if scores and (
-        Path(scores).suffix.lower() != ".csv" or Path(scores).resolve() in (Path(f).resolve() for f in lists)
-    ):
+    read = {user_path(file).resolve() for file in lists}
+    if scores and (Path(scores).suffix.lower() != ".csv" or user_path(scores).resolve() in read):
         raise FamtagError(f"The scores cannot go to {scores}.", hint="Name a .csv file that is not one of the lists.")
 
 
@@ -207,7 +206,6 @@ def _scores_file(listed: list[tuple[Trials, Verdicts]]) -> bytes:
 
 
 def _write(file: Path, data: bytes) -> None:
-    file = file.expanduser()
     try:
         file.parent.mkdir(parents=True, exist_ok=True)
         write_atomically(file, data)

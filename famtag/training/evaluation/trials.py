@@ -13,7 +13,7 @@ from famtag.errors import FamtagError
 from famtag.formats.reading import read_text
 from famtag.kinship.lists import LARGEST, read_list
 from famtag.kinship.relations import BY_CODE, RELATIONS, TRIADS, parse_code, relation_between
-from famtag.settings import PathLike
+from famtag.settings import PathLike, user_path
 from famtag.training.evaluation.metrics import Bools
 from famtag.training.families import UNKNOWN, Families, Ints
 from famtag.training.methods.sampling import negatives
@@ -69,7 +69,7 @@ class Trials:
 def read_lists(files: Sequence[PathLike], families: Families | None) -> tuple[Trials | None, Trials | None]:
     """The pairs and the triads in CSV files and RFIW's lists."""
     rows: list[Row] = []
-    for file in (Path(file).expanduser() for file in files):
+    for file in map(user_path, files):
         if file.suffix.lower() != ".txt":
             found = _csv_rows(file)
         elif families:

@@ -14,7 +14,7 @@ from famtag.files import write_atomically
 from famtag.kinship.model import load_kin_model
 from famtag.media.digest import digest_of
 from famtag.progress import Progress, no_progress
-from famtag.settings import PathLike
+from famtag.settings import PathLike, user_path
 from famtag.training.evaluation.evaluate import families_in
 from famtag.training.evaluation.faces import read_embeddings, torch_device
 from famtag.training.evaluation.report import Score
@@ -60,7 +60,7 @@ def train(
     Thresholds come from the families in `val`, or else from some that are set aside. After an interruption the same
     call goes on from its last checkpoint.
     """
-    method, file = _feasible(method_from(preset, settings or {})), Path(out).expanduser().absolute()
+    method, file = _feasible(method_from(preset, settings or {})), user_path(out).absolute()
     _check_target(file)
     families, validation = _split(families_in(faces, tables), method, val, val_tables, val_lists)
     course = Course(
