@@ -13,14 +13,14 @@ import numpy as np
 
 from famtag.errors import FamtagError
 from famtag.grouping.thresholds import THRESHOLDS
+from famtag.media.opening import Unreadable
 from famtag.media.walk import Found, Skipped, walk
 from famtag.progress import Progress, no_progress
+from famtag.vision.quality import clear_faces
 from famtag.vision.results import Analysis, Face
 from famtag.vision.workers import Workers
 
 MOST_IMAGES = 500  # in one person's folder
-CLEAR_QUALITY = 0.3
-CLEAR_SIZE = 0.5  # of the largest such face
 
 log = logging.getLogger(__name__)
 
@@ -87,20 +87,13 @@ def _images(portrait: Portrait) -> list[Path]:
     return paths
 
 
-def _clear(faces: tuple[Face, ...]) -> list[Face]:
-    """Leaves out bystanders."""
-    good = [face for face in faces if face.quality >= CLEAR_QUALITY] or list(faces)
-    largest = max((face.pixels for face in good), default=0)
-    return [face for face in good if face.pixels >= CLEAR_SIZE * largest]
-
-
 def _chosen(portrait: Portrait, result: Analysis | Skipped) -> Face:
     path, number = portrait.path, portrait.number
     if isinstance(result, Skipped):
-        raise FamtagError(f"Cannot use {path}: {result.reason}.", hint="Give a JPEG, HEIC, AVIF, WebP, PNG or TIFF.")
+        raise Unreadable(path, result.reason)
     if not result.faces:
         raise FamtagError(f"Found no face in {path}.", hint="Try a sharper picture, or crop it around the head.")
-    if number is None and len(clear := _clear(result.faces)) == 1:
+    if number is None and len(clear := clear_faces(result.faces)) == 1:
         return clear[0]
     if number is not None and 1 <= number <= len(result.faces):
         return result.faces[number - 1]
@@ -118,7 +111,7 @@ def _chosen(portrait: Portrait, result: Analysis | Skipped) -> Face:
 
 def _recurring(folder: Path, results: list[Analysis | Skipped], pack: str) -> list[Face]:
     """Each image's only face, and from an image with several, the one that looks like the folder's person."""
-    images = {one.path: _clear(one.faces) for one in results if isinstance(one, Analysis) and one.faces}
+    images = {one.path: clear_faces(one.faces) for one in results if isinstance(one, Analysis) and one.faces}
     if not images:
         raise FamtagError(f"Found no face in {folder}.", hint="Give a folder with images of one person.")
     chosen = {path: faces[0] for path, faces in images.items() if len(faces) == 1}

@@ -1,11 +1,16 @@
 """How far a face can be trusted to say who someone is, from 0 to 1, whichever pack found it."""
 
+from collections.abc import Sequence
+
 import cv2
 import numpy as np
 
 from famtag.vision.crops import alignment
 from famtag.vision.detection.detections import transformed
-from famtag.vision.results import Floats, Pixels
+from famtag.vision.results import Face, Floats, Pixels
+
+CLEAR_QUALITY = 0.3
+CLEAR_SIZE = 0.5  # of the largest such face
 
 
 def quality(crop: Pixels, landmarks: Floats, pixels: float, confidence: float) -> float:
@@ -30,3 +35,10 @@ def turned_away(landmarks: Floats) -> float:
     """0 when frontal, about 1 in profile: how far the nose is off the middle, in distances between the eyes."""
     x = transformed(landmarks, alignment(landmarks))[:, 0]
     return float(abs(x[2] - x[[0, 1, 3, 4]].mean()) / max(x[1] - x[0], 1))
+
+
+def clear_faces(faces: Sequence[Face]) -> list[Face]:
+    """Those of one image without its bystanders."""
+    good = [face for face in faces if face.quality >= CLEAR_QUALITY] or list(faces)
+    largest = max((face.pixels for face in good), default=0)
+    return [face for face in good if face.pixels >= CLEAR_SIZE * largest]

@@ -1,19 +1,25 @@
 import csv
 import shutil
+from pathlib import Path
 
 import numpy as np
 import pytest
-from PIL import Image
+from PIL import Image, ImageFilter
 
 from famtag import FamtagError
 from famtag.kinship.comparison import probability
 from famtag.kinship.model import load_kin_model
 from famtag.kinship.profiles import pool, unit
 from famtag.kinship.relations import BY_CODE
+from famtag.progress import no_progress
+from famtag.services.portraits import Portrait, find_portraits
 from famtag.training.evaluation.evaluate import evaluate
-from famtag.training.evaluation.faces import DEGRADATIONS, read_embeddings
+from famtag.training.evaluation.faces import DEGRADATIONS, aligned_faces, read_embeddings
 from famtag.training.evaluation.trials import Trials, read_lists
 from famtag.training.families import read_families
+from famtag.vision.crops import from_webp
+from famtag.vision.packs import PACKS
+from famtag.vision.workers import Workers
 
 
 def face(family, member, photo=0):
@@ -109,6 +115,24 @@ def test_the_shipped_model_scores_a_list_of_crops_photos_and_folders(data, portr
     assert "people" not in report.tasks and report.search is None
 
 
+def test_the_scores_never_replace_a_list_that_is_spelled_otherwise():
+    with pytest.raises(FamtagError, match="scores cannot go"):
+        evaluate(lists=[Path.home() / "mine.csv"], scores="~/mine.csv")
+
+
+def test_an_image_stands_for_the_face_that_verify_would_take(portraits, tmp_path):
+    photo = Image.new("RGB", (1024, 600))
+    photo.paste(portraits["collins"])
+    photo.paste(portraits["hopper"].resize((320, 375)).filter(ImageFilter.GaussianBlur(8)), (600, 0))
+    photo.save(path := tmp_path / "with a blurred bystander.png")
+    with Workers(PACKS["builtin"], device="cpu") as workers:
+        [seen] = workers.portraits([path])
+        [meant] = find_portraits(workers, [Portrait(path)])[Portrait(path)]
+        _, crops, skipped = aligned_faces([path], workers, no_progress)
+    assert (len(seen.faces), skipped) == (2, [])
+    np.testing.assert_array_equal(crops[0], from_webp(meant.crop))
+
+
 def test_degradations_remove_detail_or_colour(portraits):
     crops = np.array(portraits["collins"].resize((112, 112)))[None]
     worse = {name: change(crops).astype(int) for name, change in DEGRADATIONS.items()}
@@ -150,6 +174,7 @@ def test_embeddings_of_another_size_than_the_models_are_refused(data, model_a, t
         (["--degrade", "torn"], "sepia"),
         (["--embeddings", "e.npz"], "reads images"),
         (["--list", "mine.csv", "--scores", "mine.csv"], "not one of the lists"),
+        (["--list", "~old.csv"], "Cannot read ~old.csv"),
     ],
 )
 def test_a_wrong_request_is_refused(famtag_cli, options, message):

@@ -21,6 +21,7 @@ from famtag.training import augment
 from famtag.training.evaluation.trials import face_key
 from famtag.training.families import Families, load_crops
 from famtag.vision.crops import from_webp
+from famtag.vision.quality import clear_faces
 from famtag.vision.results import CROP_PX, Analysis, Floats, Pixels
 from famtag.vision.runtimes.torch_device import require
 from famtag.vision.workers import Workers
@@ -137,9 +138,7 @@ def _is_aligned(path: Path) -> bool:
 
 
 def _only_face(analysis: Analysis) -> Pixels | Skipped:
-    """Faces of less than half the largest one's size are background."""
-    largest = max((face.pixels for face in analysis.faces), default=0)
-    clear = [face for face in analysis.faces if 2 * face.pixels >= largest]
+    clear = clear_faces(analysis.faces)
     if len(clear) != 1:
         return Skipped(analysis.path, f"shows {len(clear)} faces" if clear else "shows no face")
     return from_webp(clear[0].crop)
