@@ -53,6 +53,8 @@ def _quoted(name: str) -> str:
     shell = os.environ["_FAMTAG_COMPLETE"].removeprefix("complete_")
     if shell in ("powershell", "pwsh"):
         return f'"{name}"'
+    if shell == "zsh":  # Typer's script loses a straight apostrophe, and a name is found with either
+        return name.replace("'", "\N{RIGHT SINGLE QUOTATION MARK}")
     if shell != "bash":
         return name
     opening = os.environ["COMP_WORDS"].split("\n")[int(os.environ["COMP_CWORD"])][:1]

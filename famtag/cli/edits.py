@@ -77,7 +77,13 @@ def reject_face_command(faces: Faces, library: Library = None, as_json: AsJson =
 
 
 @app.command("move")
-def move_command(faces: Faces, person: Person, library: Library = None, as_json: AsJson = False) -> None:
+def move_command(
+    # Until the line is complete, the last word too counts as a face.
+    faces: Annotated[list[str], typer.Argument(metavar="FACE", help="Face ids.", autocompletion=completion.people)],
+    person: Person,
+    library: Library = None,
+    as_json: AsJson = False,
+) -> None:
     """Give faces to a person.
 
     Example: famtag move 412 418 "Anna Berg"
