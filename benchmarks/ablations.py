@@ -22,9 +22,9 @@ import torch
 
 from famtag.kinship.comparison import probability
 from famtag.progress import no_progress
-from famtag.training.evaluation.evaluate import families_in
-from famtag.training.evaluation.faces import torch_device
 from famtag.training.evaluation.trials import face_key, read_lists
+from famtag.training.families import families_in
+from famtag.training.fitting import torch_device
 from famtag.training.methods import method_a, method_b
 from famtag.training.methods.course import Course
 from famtag.training.methods.heads import HEADS

@@ -21,13 +21,13 @@ import numpy as np
 from inputs import enlarged
 
 from famtag.vision import tasks
-from famtag.vision.analyser import unit_length
 from famtag.vision.detection.detections import overlaps
 from famtag.vision.models import weights
 from famtag.vision.packs import IDENTITY_WEIGHTS, PACKS
 from famtag.vision.pool import Pool
 from famtag.vision.results import Analysis
 from famtag.vision.tasks import Models, Place
+from famtag.vision.vectors import unit
 from famtag.vision.workers import CPU, CROPS_PER_TASK, PHOTOS_PER_TASK, THREADS_PER_GPU_WORKER, usual_count
 
 KIN_ENCODER = IDENTITY_WEIGHTS.with_name("encoder.onnx")
@@ -105,7 +105,7 @@ def steady(pool, place, name, photos, options):
 
 def kin_encoder(pool, place, crops, expected, seconds):
     found = pool.call(tasks.encode, place, KIN_ENCODER, crops)
-    say(f"kin encoder: {cosines((unit_length(found) * unit_length(expected)).sum(axis=1))}")
+    say(f"kin encoder: {cosines((unit(found) * unit(expected)).sum(axis=1))}")
     task = partial(tasks.encode, place, KIN_ENCODER)
     rates = [rate(pool, task, crops, CROPS_PER_TASK * place.threads, seconds / 4) for _ in range(2)]
     say(f"kin encoder: {rates[0]:.0f}, then {rates[1]:.0f} faces/s")

@@ -13,11 +13,11 @@ import numpy as np
 from matplotlib.cbook import get_sample_data
 from PIL import Image
 
-from famtag.kinship.profiles import unit
 from famtag.store import packs, paths
 from famtag.store.library import DATABASE, open_library
 from famtag.vision.packs import PACKS
 from famtag.vision.results import CROP_PX, Analysis, Face
+from famtag.vision.vectors import unit
 
 PACK = PACKS["arcface"]  # 512 numbers a face, the most of any pack
 

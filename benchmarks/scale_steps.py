@@ -48,7 +48,7 @@ def read_traits(folder, *sizes):
     from scale_library import Population
 
     from famtag.kinship.model import load_kin_model
-    from famtag.services.profiles import BEST_FACES
+    from famtag.kinship.profiles import BEST_FACES
     from famtag.store import groups, likenesses, traits
     from famtag.store.library import open_library
 

@@ -12,9 +12,10 @@ from famtag.grouping.index import nearest
 from famtag.grouping.thresholds import THRESHOLDS
 from famtag.kinship.comparison import triad_terms
 from famtag.kinship.model import KinModel
-from famtag.kinship.profiles import Profiles, cosine, unit
+from famtag.kinship.profiles import Profiles
 from famtag.kinship.relations import Kind, relation_between
 from famtag.vision.results import Floats
+from famtag.vision.vectors import cosine, unit
 
 Columns: TypeAlias = dict[str, NDArray[Any]]  # some of the fields of `Pairs`, with their keys
 

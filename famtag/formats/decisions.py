@@ -2,14 +2,13 @@
 
 import json
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from famtag.errors import FamtagError
-from famtag.formats.reading import read_text
+from famtag.formats.reading import located, read_text
 from famtag.formats.sheets import as_typed, find_header, read_sheet, write_sheet, year_first
 
 LARGEST = 500_000_000  # bytes
@@ -88,8 +87,7 @@ def read_csv(file: Path) -> list[Record]:
     records = []
     for row in read_sheet(file, COLUMNS, layout=layout, largest=LARGEST):
         with located(where := f"{file}, line {row.line}"):
-            if row.overflows:
-                raise FamtagError("The row has more cells than the header.", hint="Quote what holds the separator.")
+            row.check_length()
             cells = {name: as_typed(cell) for name, cell in row.cells.items() if cell}
             records.append(_record(cells.get("kind", ""), cells, where))
     return records
@@ -156,15 +154,6 @@ def _text(value: object) -> str:
 
 
 # Both
-
-
-@contextmanager
-def located(where: str) -> Iterator[None]:
-    """Let an error say which record it is about."""
-    try:
-        yield
-    except FamtagError as error:
-        raise FamtagError(f"{where}: {error}", hint=error.hint) from error
 
 
 def _record(kind: str, cells: Mapping[str, str], where: str) -> Record:

@@ -1,5 +1,7 @@
 """Reading a file that the user brings."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from famtag.errors import FamtagError
@@ -26,3 +28,12 @@ def read_text(file: Path, largest: int) -> str:
         raise FamtagError(
             f"{file} is not text in UTF-8.", hint='Save it as UTF-8, which a spreadsheet calls "CSV UTF-8".'
         ) from error
+
+
+@contextmanager
+def located(where: str) -> Iterator[None]:
+    """Let an error say which line or record it is about."""
+    try:
+        yield
+    except FamtagError as error:
+        raise FamtagError(f"{where}: {error}", hint=error.hint) from error

@@ -25,6 +25,10 @@ class SheetRow:
     cells: dict[str, str]  # by heading, in lower case
     overflows: bool  # it has more cells than there are headings
 
+    def check_length(self) -> None:
+        if self.overflows:
+            raise FamtagError("The row has more cells than the header.", hint="Quote a cell that holds the separator.")
+
 
 def read_sheet(file: Path, columns: Sequence[str], *, layout: str, largest: int) -> list[SheetRow]:
     """The rows that are not blank. The first two `columns` tell the header; `layout` is the hint if none does."""

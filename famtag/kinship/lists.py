@@ -21,8 +21,7 @@ class ListRow(SheetRow):
     @property
     def operands(self) -> list[str]:
         """The two or three that are written, if the row is whole."""
-        if self.overflows:
-            raise FamtagError("The row has more cells than the header.", hint="Quote a path that holds the separator.")
+        self.check_length()
         if not (self.cells["a"] and self.cells["b"]):
             raise FamtagError("The row lacks a or b.", hint=LAYOUT)
         return self.written

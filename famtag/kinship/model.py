@@ -21,13 +21,14 @@ from numpy.typing import ArrayLike
 from famtag.errors import FamtagError
 from famtag.files import write_atomically
 from famtag.kinship.comparison import Comparison, blend_terms, triad_terms
-from famtag.kinship.profiles import Profiles, cosine
+from famtag.kinship.profiles import Profiles
 from famtag.kinship.relations import BY_CODE, TRIADS
 from famtag.media.digest import digest_of
 from famtag.settings import PathLike, user_path
 from famtag.vision.models.cache import keep, kept, model_cache
 from famtag.vision.results import Floats
 from famtag.vision.runtimes.runtime import Network, load_network
+from famtag.vision.vectors import cosine
 
 SHIPPED = Path(__file__).parent.parent / "weights"
 PARTS = ("encoder.onnx", "comparator.onnx", "card.json")

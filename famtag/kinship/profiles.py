@@ -7,6 +7,7 @@ from numpy.typing import ArrayLike
 
 from famtag.vision.results import Floats
 
+BEST_FACES = 16  # pooled for each person; the shipped comparator was fitted on no more, and counts no more
 AGREEMENT = 0.55  # the usual cosine between the kin vectors of one person's faces, by which their mean is shorter
 
 
@@ -36,14 +37,3 @@ def pool(traits: Floats, identity: Floats, person: ArrayLike) -> Profiles:
         return np.asarray(np.add.reduceat(rows[order], starts, dtype=np.float32) / faces[:, None], np.float32)
 
     return Profiles(means(traits), means(identity), faces)
-
-
-def unit(vectors: Floats) -> Floats:
-    scaled: Floats = vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-9)
-    return scaled
-
-
-def cosine(a: Floats, b: Floats) -> Floats:
-    """Row by row."""
-    cosines: Floats = (unit(a) * unit(b)).sum(axis=-1)
-    return cosines

@@ -5,13 +5,12 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from famtag.kinship.model import KinModel, load_kin_model
-from famtag.kinship.profiles import Profiles, pool
+from famtag.kinship.profiles import BEST_FACES, Profiles, pool
 from famtag.progress import Progress, no_progress
 from famtag.store import traits
 from famtag.store.library import Db, Library
 from famtag.vision.workers import Workers
 
-BEST_FACES = 16  # of each person; more add next to nothing
 PEOPLE_AT_ONCE = 1000
 
 

@@ -13,7 +13,7 @@ from famtag.family.proposing import CERTAIN, Beliefs
 from famtag.grouping.index import nearest
 from famtag.kinship.comparison import Comparison, probability
 from famtag.kinship.model import KinModel, load_kin_model
-from famtag.kinship.profiles import Profiles, unit
+from famtag.kinship.profiles import Profiles
 from famtag.kinship.relations import RELATIONS, Kind, relation_between
 from famtag.progress import Progress, no_progress
 from famtag.services import candidates
@@ -29,6 +29,7 @@ from famtag.settings import PathLike
 from famtag.store.library import Db, open_library
 from famtag.store.people import details_of, face_count, link_of, names_of
 from famtag.store.questions import merges
+from famtag.vision.vectors import unit
 from famtag.vision.workers import Workers
 
 CANDIDATES = 100  # by each of the two embeddings, and as many again who stand for the library's crowd

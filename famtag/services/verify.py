@@ -15,12 +15,13 @@ from famtag.kinship.comparison import probability
 from famtag.kinship.lists import read_list
 from famtag.kinship.model import KinModel, load_kin_model
 from famtag.kinship.notices import Appearance, notices
-from famtag.kinship.profiles import AGREEMENT, cosine
+from famtag.kinship.profiles import AGREEMENT
 from famtag.kinship.relations import BY_CODE, RELATIONS, TRIADS, parse_code
 from famtag.progress import Progress, no_progress
 from famtag.services.subjects import InLibrary, Operand, Source, Subject, locate, may_be_in_library, study
 from famtag.settings import PathLike, user_path
 from famtag.vision.models.downloads import choose_pack
+from famtag.vision.vectors import cosine
 from famtag.vision.workers import Workers
 
 if TYPE_CHECKING:

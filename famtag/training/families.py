@@ -13,6 +13,7 @@ from PIL import Image
 
 from famtag.errors import FamtagError
 from famtag.kinship.relations import TRIADS, Kind, relation_between
+from famtag.settings import PathLike, user_path
 from famtag.vision.results import CROP_PX, Pixels
 
 Ints: TypeAlias = NDArray[np.int64]
@@ -59,6 +60,13 @@ class Families:
         ]
         return np.array(rows, np.int64).reshape(-1, 4)
 
+    @cached_property
+    def related(self) -> NDArray[np.bool_]:
+        """By two members: whether they stand in one of the eleven relations."""
+        related = np.zeros((len(self.names),) * 2, bool)
+        related[self.pairs[:, :2], self.pairs[:, 1::-1]] = True
+        return related
+
     def pick_faces(self, members: Ints, rng: np.random.Generator) -> Ints:
         """One face of each member, at random."""
         return np.searchsorted(self.member, members) + rng.integers(self.face_counts[members])
@@ -72,6 +80,17 @@ class Families:
     def only(self, members: Ints) -> "Families":
         pairs, spouses = (rows[np.isin(rows[:, :2], members).all(axis=1)] for rows in (self.pairs, self.spouses))
         return replace(self, members=members, pairs=pairs, spouses=spouses)
+
+
+def families_in(faces: PathLike, tables: PathLike | None) -> Families:
+    """From folders as the user named them."""
+    folder, beside = (user_path(path).resolve() for path in (faces, tables or faces))
+    if not any(beside.glob("*/mid.csv")):
+        raise FamtagError(
+            f"{beside} holds no FAMILY/mid.csv." if beside.is_dir() else f"There is no folder {beside}.",
+            hint="Give a folder laid out like Families In the Wild, and --tables if its mid.csv files lie elsewhere.",
+        )
+    return read_families(folder, beside)
 
 
 def read_families(faces: Path, tables: Path | None = None) -> Families:

@@ -1,17 +1,21 @@
-"""The one training loop: seeded, resumable, on any device."""
+"""A training loop that is seeded and resumable, and what it takes to run on any device."""
 
 import io
 import time
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import torch
+from numpy.typing import NDArray
 from torch import Tensor, nn
 from torch.optim import Optimizer
 
 from famtag.files import write_atomically
+from famtag.settings import requested_device
 from famtag.vision.results import Floats
+from famtag.vision.runtimes.torch_device import require
 
 CHECKPOINT_SECONDS = 60
 
@@ -58,6 +62,19 @@ def fit(
 def one_cycle(steps: int) -> Callable[[int], float]:
     """Up in a straight line for a tenth of the run, then down along a cosine."""
     return lambda step: min(10 * (step + 1) / steps, (1 + float(np.cos(np.pi * step / steps))) / 2)
+
+
+def torch_device(chosen: str | None) -> torch.device:
+    device = requested_device(chosen)
+    if device == "auto":
+        return torch.accelerator.current_accelerator(check_available=True) or torch.device("cpu")
+    require(device)
+    return torch.device(device)
+
+
+def beside(values: NDArray[Any], tensor: Tensor) -> Tensor:
+    """On that tensor's device, without waiting for the device to finish its work."""
+    return torch.from_numpy(np.ascontiguousarray(values)).to(tensor.device, non_blocking=tensor.is_cuda)
 
 
 def half_precision(device: torch.device) -> torch.autocast:

@@ -16,8 +16,9 @@ from famtag.vision.detection.mtcnn import Mtcnn
 from famtag.vision.detection.scrfd import Scrfd
 from famtag.vision.detection.search import face_in, find_faces
 from famtag.vision.quality import quality
-from famtag.vision.results import CROP_PX, Analysis, Box, Face, Floats, Turned
+from famtag.vision.results import CROP_PX, Analysis, Box, Face, Turned
 from famtag.vision.runtimes.runtime import Network
+from famtag.vision.vectors import unit
 from famtag.vision.view import View
 
 ENOUGH_PX = 48  # across a face: more pixels would hardly change its embedding
@@ -66,7 +67,7 @@ class Analyser:
             return []
         view.sharpen(ENOUGH_PX / max(float(found.sizes.min()), 1))
         crops = np.stack([view.warp(alignment(points), CROP_PX, CROP_PX) for points in found.landmarks])
-        embeddings = unit_length(self.embedder(crops)[0])
+        embeddings = unit(self.embedder(crops)[0])
         boxes = (found.boxes.astype(float) / np.tile(view.size, 2)).clip(0, 1).round(6)
         return [
             Face(
@@ -85,7 +86,3 @@ class Analyser:
 
 def detector_from(family: str, networks: Sequence[Network]) -> Detector:
     return Scrfd(*networks) if family == "scrfd" else Mtcnn(*networks)
-
-
-def unit_length(vectors: Floats) -> Floats:
-    return np.asarray(vectors / np.linalg.norm(vectors, axis=1, keepdims=True).clip(min=1e-12), np.float32)

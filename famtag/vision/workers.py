@@ -18,7 +18,6 @@ from famtag.errors import FamtagError
 from famtag.media.walk import Skipped
 from famtag.settings import PathLike
 from famtag.vision import tasks
-from famtag.vision.analyser import unit_length
 from famtag.vision.models import weights
 from famtag.vision.packs import Pack
 from famtag.vision.pool import Lost, Pool
@@ -26,6 +25,7 @@ from famtag.vision.results import Analysis, Box, Face, Floats, Turned
 from famtag.vision.runtimes import cuda
 from famtag.vision.runtimes.runtime import likely_gpu
 from famtag.vision.tasks import Models, Place
+from famtag.vision.vectors import unit
 
 FEW_PHOTOS, FEW_CROPS = 12, 64  # done sooner than workers can start
 GPU_PHOTOS, GPU_CROPS = 300, 3000  # for each core: what the CPU gets through while a GPU starts
@@ -95,7 +95,7 @@ class Workers:
 
     def embed(self, crops: Sequence[bytes], progress: Callable[[str, int, int], None] | None = None) -> Floats:
         """The pack's identity embedding, of unit length, for each WebP crop."""
-        return unit_length(self.encode(weights.embedder_file(self.pack, self._models_dir), crops, progress))
+        return unit(self.encode(weights.embedder_file(self.pack, self._models_dir), crops, progress))
 
     def _analyse(self, paths: Iterable[Path | Turned], *, expect_face: bool) -> Iterator[Analysis | Skipped]:
         rest = iter(paths)

@@ -5,11 +5,12 @@ import pytest
 import torch
 from PIL import Image
 
-from famtag.kinship.profiles import pool, unit
+from famtag.kinship.profiles import pool
 from famtag.training.shipped import head, looks, network, networks, sources
 from famtag.training.shipped.tuning import contrastive_loss
 from famtag.vision.models.to_onnx import encoder_to_onnx
 from famtag.vision.runtimes.runtime import load_network
+from famtag.vision.vectors import unit
 
 TABLE = "MID,1,2,3,Name,Gender\n1,0,5,4,a,m\n2,5,0,4,b,f\n3,1,1,0,c,f\n"
 

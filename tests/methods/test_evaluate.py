@@ -9,7 +9,7 @@ from PIL import Image, ImageFilter
 from famtag import FamtagError
 from famtag.kinship.comparison import probability
 from famtag.kinship.model import load_kin_model
-from famtag.kinship.profiles import pool, unit
+from famtag.kinship.profiles import pool
 from famtag.kinship.relations import BY_CODE
 from famtag.progress import no_progress
 from famtag.services.portraits import Portrait, find_portraits
@@ -19,6 +19,7 @@ from famtag.training.evaluation.trials import Trials, read_lists
 from famtag.training.families import read_families
 from famtag.vision.crops import from_webp
 from famtag.vision.packs import PACKS
+from famtag.vision.vectors import unit
 from famtag.vision.workers import Workers
 
 

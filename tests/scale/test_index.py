@@ -4,7 +4,7 @@ import pytest
 
 from famtag.grouping import index
 from famtag.grouping.device import searching_on
-from famtag.kinship.profiles import unit
+from famtag.vision.vectors import unit
 
 
 @pytest.fixture(scope="module")

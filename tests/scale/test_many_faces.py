@@ -3,7 +3,7 @@ import numpy as np
 from famtag.grouping.faces import Faces, Known
 from famtag.grouping.people import group_faces
 from famtag.grouping.thresholds import THRESHOLDS
-from famtag.kinship.profiles import unit
+from famtag.vision.vectors import unit
 
 
 def test_someone_with_hundreds_of_faces_is_not_their_own_crowd():

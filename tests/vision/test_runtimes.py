@@ -10,7 +10,7 @@ from onnx import load_from_string
 from famtag.errors import FamtagError
 from famtag.kinship.model import load_kin_model
 from famtag.vision import tasks
-from famtag.vision.analyser import Analyser, unit_length
+from famtag.vision.analyser import Analyser
 from famtag.vision.detection.scrfd import Scrfd
 from famtag.vision.models.cache import model_cache
 from famtag.vision.models.weights import detector_files, embedder_file, embedder_onnx
@@ -19,6 +19,7 @@ from famtag.vision.runtimes import runtime
 from famtag.vision.runtimes.runtime import joined, load_network
 from famtag.vision.runtimes.torch_device import driver
 from famtag.vision.runtimes.torch_runtime import RECORDABLE, as_module
+from famtag.vision.vectors import unit
 
 
 @pytest.fixture
@@ -69,7 +70,7 @@ def test_half_precision_keeps_the_embedding(pack, crops):
     network._half, network._module = True, as_module(load_onnx(embedder_file(pack)), "cpu", half=True)
     [half] = network(crops[:1])
     assert not np.array_equal(full, half)
-    assert (unit_length(full) * unit_length(half)).sum() > 0.999
+    assert (unit(full) * unit(half)).sum() > 0.999
 
 
 def test_a_recorded_network_reads_nothing_back_from_its_device(pack):
@@ -118,7 +119,7 @@ def test_the_kin_encoder_in_integers_stays_close(crops):
     encoder = load_kin_model().encoder
     full, rounded = (load_network(encoder, full_precision=exact)(crops[:2])[0][:, :-2] for exact in (True, False))
     assert not np.array_equal(full, rounded)
-    assert (unit_length(full) * unit_length(rounded)).sum(axis=1).min() > 0.99
+    assert (unit(full) * unit(rounded)).sum(axis=1).min() > 0.99
 
 
 @pytest.mark.parametrize("message", ["CUDA out of memory.", "CUDA error: CUBLAS_STATUS_ALLOC_FAILED"])

@@ -9,6 +9,7 @@ from pathlib import Path
 from famtag.errors import FamtagError
 from famtag.formats.gedcom.lines import Line, read_records
 from famtag.formats.gedcom.model import (
+    BY_BIRTH,
     LOCAL,
     PARENTS_ONLY,
     PLACEHOLDER,
@@ -143,5 +144,5 @@ def _natures(lines: list[Line]) -> Natures:
         return _NATURES.get(words[0][:4].lower(), "birth") if words else "birth"
 
     if not any(line.below for line in lines):
-        return ("birth", "birth")
+        return BY_BIRTH
     return towards("HUSB", "_FREL"), towards("WIFE", "_MREL")

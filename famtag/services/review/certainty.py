@@ -11,12 +11,12 @@ from itertools import repeat
 import numpy as np
 
 from famtag.grouping.index import Ints
-from famtag.kinship.profiles import unit
 from famtag.services.likenesses import Model
 from famtag.services.review.people import Card
 from famtag.store import browsing, groups
 from famtag.store.library import Db
 from famtag.vision.results import Floats
+from famtag.vision.vectors import unit
 
 AT_ONCE = 1500  # faces that a page measures
 COMPARED = 200  # of a person's faces, which stand for them

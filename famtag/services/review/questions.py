@@ -8,7 +8,7 @@ from itertools import product
 import numpy as np
 
 from famtag.kinship.model import load_kin_model
-from famtag.services.profiles import BEST_FACES
+from famtag.kinship.profiles import BEST_FACES
 from famtag.services.relations import Relation, as_relation
 from famtag.services.resolve import find_person
 from famtag.services.review.people import Card, Tile, cards, some_faces, tiles

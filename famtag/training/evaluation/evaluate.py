@@ -13,7 +13,6 @@ import onnx
 from famtag.errors import FamtagError
 from famtag.files import write_atomically
 from famtag.kinship.model import KinModel, load_kin_model
-from famtag.kinship.profiles import unit
 from famtag.kinship.relations import BY_CODE, TRIADS
 from famtag.media.walk import Skipped
 from famtag.progress import Progress, no_progress
@@ -27,17 +26,18 @@ from famtag.training.evaluation.faces import (
     in_batches,
     read_embeddings,
     rows_of,
-    torch_device,
 )
 from famtag.training.evaluation.judge import Judge
 from famtag.training.evaluation.report import Evaluation, LeftOut, Score
 from famtag.training.evaluation.trials import Trials, draw_pairs, draw_triads, read_lists
 from famtag.training.evaluation.verdicts import Verdicts
-from famtag.training.families import Families, read_families
+from famtag.training.families import Families, families_in
+from famtag.training.fitting import torch_device
 from famtag.vision.models.weights import embedder_onnx
 from famtag.vision.packs import pack_named
 from famtag.vision.results import Floats, Pixels
 from famtag.vision.runtimes.runtime import load_network
+from famtag.vision.vectors import unit
 from famtag.vision.workers import Workers
 
 log = logging.getLogger(__name__)
@@ -117,16 +117,6 @@ def evaluate(
         search=judge.search(families, progress) if families and search else None,
         skipped=[LeftOut(str(one.path), one.reason) for one in skipped],
     )
-
-
-def families_in(faces: PathLike, tables: PathLike | None) -> Families:
-    folder, beside = (user_path(path).resolve() for path in (faces, tables or faces))
-    if not any(beside.glob("*/mid.csv")):
-        raise FamtagError(
-            f"{beside} holds no FAMILY/mid.csv." if beside.is_dir() else f"There is no folder {beside}.",
-            hint="Give a folder laid out like Families In the Wild, and --tables if its mid.csv files lie elsewhere.",
-        )
-    return read_families(folder, beside)
 
 
 def _check(

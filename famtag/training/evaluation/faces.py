@@ -13,30 +13,21 @@ import torch
 from PIL import Image
 
 from famtag.errors import FamtagError
-from famtag.kinship.profiles import Profiles, pool, unit
+from famtag.kinship.profiles import Profiles, pool
 from famtag.media.walk import Found, Skipped, walk
 from famtag.progress import Progress
-from famtag.settings import requested_device
 from famtag.training import augment
 from famtag.training.evaluation.trials import face_key
 from famtag.training.families import Families, load_crops
 from famtag.vision.crops import from_webp
 from famtag.vision.quality import clear_faces
 from famtag.vision.results import CROP_PX, Analysis, Floats, Pixels
-from famtag.vision.runtimes.torch_device import require
+from famtag.vision.vectors import unit
 from famtag.vision.workers import Workers
 
 SMALL_PX = 20
 BLUR_SIGMA = 3.0  # pixels of the aligned face
 BATCH = 256
-
-
-def torch_device(chosen: str | None) -> torch.device:
-    device = requested_device(chosen)
-    if device == "auto":
-        return torch.accelerator.current_accelerator(check_available=True) or torch.device("cpu")
-    require(device)
-    return torch.device(device)
 
 
 def _in_torch(change: Callable[[torch.Tensor], torch.Tensor]) -> Callable[[Pixels], Pixels]:

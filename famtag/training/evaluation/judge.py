@@ -7,7 +7,7 @@ import numpy as np
 from famtag.errors import FamtagError
 from famtag.kinship.comparison import FEMALE, Comparison
 from famtag.kinship.model import KinModel
-from famtag.kinship.profiles import Profiles, cosine, unit
+from famtag.kinship.profiles import Profiles
 from famtag.progress import Progress
 from famtag.training.evaluation import metrics
 from famtag.training.evaluation.faces import Encoded
@@ -17,6 +17,7 @@ from famtag.training.evaluation.trials import Trials
 from famtag.training.evaluation.verdicts import Verdicts
 from famtag.training.families import UNKNOWN, Families, Ints
 from famtag.vision.results import Floats
+from famtag.vision.vectors import cosine, unit
 
 CHILD_YEARS = 13
 
@@ -104,11 +105,9 @@ class Judge:
             comparison = self.model.compare(people[np.full(one, one)], people[np.arange(one)], self.pack)
             evidence[one, :one] = evidence[:one, one] = comparison.guess().evidence
             progress("Searching", one * (one + 1) // 2, count * (count - 1) // 2)
-        related = np.zeros((len(families.names),) * 2, bool)
-        related[families.pairs[:, :2], families.pairs[:, 1::-1]] = True
         vectors = unit(self.model.vectors(people.traits))
         (mean_precision, rank5), (cosine_map, cosine_rank5) = (
-            metrics.search_quality(scores, related[np.ix_(members, members)])
+            metrics.search_quality(scores, families.related[np.ix_(members, members)])
             for scores in (evidence, vectors @ vectors.T)
         )
         return Search(people=count, map=mean_precision, rank5=rank5, cosine_map=cosine_map, cosine_rank5=cosine_rank5)

@@ -1,7 +1,6 @@
 """Pairs and triads whose truth is known: read from a list, or drawn from families."""
 
-from collections.abc import Container, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Container, Sequence
 from dataclasses import dataclass
 from pathlib import Path, PureWindowsPath
 from typing import Any, TypeAlias
@@ -10,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from famtag.errors import FamtagError
-from famtag.formats.reading import read_text
+from famtag.formats.reading import located, read_text
 from famtag.kinship.lists import LARGEST, read_list
 from famtag.kinship.relations import BY_CODE, RELATIONS, TRIADS, parse_code, relation_between
 from famtag.settings import PathLike, user_path
@@ -91,7 +90,7 @@ def _rfiw_rows(file: Path, families: Families) -> list[Row]:
         if not (words := text.split()):
             continue
         *names, tag, label = words[words[0].isdecimal() :] if len(words) > 3 else ("", "")
-        with _at(file, line):
+        with located(f"{file}, line {line}"):
             if len(names) not in (2, 3) or label not in ("0", "1") or (rows and len(names) != len(rows[0][0])):
                 raise FamtagError(
                     "not two faces (or three on every line), a relation and 1 or 0.",
@@ -107,21 +106,13 @@ def _csv_rows(file: Path) -> list[Row]:
     """A list as `verify --pairs` takes it, with a column `label`."""
     rows: list[Row] = []
     for row in read_list(file):
-        with _at(file, row.line):
+        with located(f"{file}, line {row.line}"):
             label = row.cells.get("label", "")
             if label.lower() not in LABELS:
                 raise FamtagError(f"the label is {label!r}.", hint="Give a column `label`: 1 if related, else 0.")
             paths = [path.resolve() for path in row.paths]
             rows.append((paths, parse_code(row.rel, len(paths)) if row.rel else "", LABELS[label.lower()]))
     return rows
-
-
-@contextmanager
-def _at(file: Path, line: int) -> Iterator[None]:
-    try:
-        yield
-    except FamtagError as error:
-        raise FamtagError(f"{file}, line {line}: {error}", error.hint) from error
 
 
 def draw_pairs(families: Families, rng: np.random.Generator) -> Trials:

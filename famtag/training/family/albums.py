@@ -15,10 +15,11 @@ from famtag.family.network import MIRROR, Role, Told
 from famtag.family.pairs import Ints, ends, ranks
 from famtag.grouping.thresholds import THRESHOLDS
 from famtag.kinship.model import KinModel
-from famtag.kinship.profiles import pool, unit
+from famtag.kinship.profiles import pool
 from famtag.kinship.relations import RELATIONS
 from famtag.training.families import UNKNOWN, Families
 from famtag.vision.results import Floats
+from famtag.vision.vectors import unit
 
 PACK = "builtin"
 # Years from the first one's birth to the second one's: the mean and the deviation.

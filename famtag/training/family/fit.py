@@ -12,10 +12,11 @@ from torch import Tensor
 from famtag.family.network import MIRROR, ROUNDS, Arrays, Graph, Role, graph_of, role_scores
 from famtag.files import write_atomically
 from famtag.kinship.model import KinModel
-from famtag.kinship.profiles import pool, unit
+from famtag.kinship.profiles import pool
 from famtag.training.family.albums import Album, Stock, make_album
 from famtag.training.shipped import sources
 from famtag.training.shipped.networks import FOLDS, run_folder
+from famtag.vision.vectors import unit
 
 log = logging.getLogger(__name__)
 

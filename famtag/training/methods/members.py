@@ -10,13 +10,13 @@ import torch
 from torch import Tensor, nn
 
 from famtag.training.families import Families, Ints
-from famtag.training.fitting import fit, one_cycle
+from famtag.training.fitting import beside, fit, one_cycle
 from famtag.training.methods import method_a, method_b
 from famtag.training.methods.backbones import Backbone, is_precomputed
 from famtag.training.methods.course import Course, fold_of
 from famtag.training.methods.experts import Attention, attention_loss
 from famtag.training.methods.presets import Method, MethodA, MethodB
-from famtag.training.methods.recipe import Concatenated, Embed, Recipe, beside
+from famtag.training.methods.recipe import Concatenated, Embed, Recipe
 from famtag.training.methods.sampling import even_kin_pairs
 
 ATTENTION_BATCH = 256

@@ -9,9 +9,10 @@ from torch.nn import functional
 
 from famtag.training.augment import brightness, contrast, flip, saturation, sometimes
 from famtag.training.families import Families, Ints
+from famtag.training.fitting import beside
 from famtag.training.methods.experts import Experts
 from famtag.training.methods.presets import MethodA
-from famtag.training.methods.recipe import Concatenated, Embed, Recipe, beside
+from famtag.training.methods.recipe import Concatenated, Embed, Recipe
 from famtag.training.methods.sampling import in_both_orders, kin_face_pairs, negatives
 
 SPREAD = 0.3

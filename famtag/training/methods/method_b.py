@@ -7,10 +7,10 @@ from torch.nn import functional
 
 from famtag.training.augment import brightness, flip, shift
 from famtag.training.families import Families
-from famtag.training.fitting import one_cycle
+from famtag.training.fitting import beside, one_cycle
 from famtag.training.methods.heads import DenseHead, head_named
 from famtag.training.methods.presets import MethodB
-from famtag.training.methods.recipe import Embed, Recipe, beside
+from famtag.training.methods.recipe import Embed, Recipe
 from famtag.training.methods.sampling import even_kin_pairs, kin_face_pairs
 
 

@@ -2,11 +2,10 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, TypeAlias
+from typing import TypeAlias
 
 import numpy as np
 import torch
-from numpy.typing import NDArray
 from torch import Tensor, nn
 
 from famtag.training.families import Ints
@@ -22,11 +21,6 @@ class Recipe:
     steps: int
     schedule: Callable[[int], float]
     l2: float = 0.0
-
-
-def beside(values: NDArray[Any], tensor: Tensor) -> Tensor:
-    """On that tensor's device, without waiting for the device to finish its work."""
-    return torch.from_numpy(np.ascontiguousarray(values)).to(tensor.device, non_blocking=tensor.is_cuda)
 
 
 class Concatenated(nn.Module):

@@ -15,11 +15,11 @@ from famtag.kinship.model import load_kin_model
 from famtag.media.digest import digest_of
 from famtag.progress import Progress, no_progress
 from famtag.settings import PathLike, user_path
-from famtag.training.evaluation.evaluate import families_in
-from famtag.training.evaluation.faces import read_embeddings, torch_device
+from famtag.training.evaluation.faces import read_embeddings
 from famtag.training.evaluation.report import Score
 from famtag.training.evaluation.trials import draw_pairs, draw_triads, face_key, read_lists
-from famtag.training.families import UNKNOWN, Families
+from famtag.training.families import UNKNOWN, Families, families_in
+from famtag.training.fitting import torch_device
 from famtag.training.methods.backbones import KIN, is_precomputed
 from famtag.training.methods.course import Course, set_aside
 from famtag.training.methods.ensemble import Encoder

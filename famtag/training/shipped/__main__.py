@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from famtag.training.evaluation.faces import torch_device
+from famtag.training.fitting import torch_device
 from famtag.training.shipped import head, networks, sources
 
 app = typer.Typer(help=__doc__, no_args_is_help=True, add_completion=False)

@@ -8,12 +8,12 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from famtag.kinship.profiles import AGREEMENT, unit
+from famtag.kinship.profiles import AGREEMENT, BEST_FACES
 from famtag.training.methods.experts import Attention, Experts
 from famtag.vision.results import Floats
+from famtag.vision.vectors import unit
 
 BROAD_AXES = 4  # the kin vectors' first principal axes, along which whole populations differ
-MOST_FACES = 16  # more count for no more
 USUAL_LIKENESS = (1.0, 0.0, 9.0, 2.0)  # inputs near zero are learnt faster
 SMUDGE, CLEAR = 0.3, 0.6  # the clarity of one face
 WIDTH = 16
@@ -47,7 +47,7 @@ class Comparator(nn.Module):
         # What the two share and how unusual they are: in all, and along the broad axes.
         spaces = ((x, y), (x @ self.axes, y @ self.axes))
         likeness = [10 * _dot(p, q) for p, q in spaces] + [5 * (_dot(p, p) + _dot(q, q)) for p, q in spaces]
-        few_a, few_b = (1 / faces.clamp(1, MOST_FACES).sqrt()).split(1, dim=1)
+        few_a, few_b = (1 / faces.clamp(1, BEST_FACES).sqrt()).split(1, dim=1)
         context = torch.cat([6 * clarity_a * clarity_b - 3, few_a + few_b - 1.5, 2 * few_a * few_b - 1], dim=1)
         scale, shift = self.scale_and_shift(context).split(1, dim=1)
         evidence = self.similarity(torch.cat(likeness, dim=1) - self.usual) * scale.exp() + shift

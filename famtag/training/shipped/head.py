@@ -10,7 +10,6 @@ from torch.nn import functional
 
 from famtag.kinship.comparison import blend_terms
 from famtag.kinship.model import Card, KinModel
-from famtag.kinship.profiles import cosine, unit
 from famtag.training.calibration import calibrated
 from famtag.training.evaluation.metrics import fit_logistic
 from famtag.training.families import load_crops
@@ -25,6 +24,7 @@ from famtag.vision.models.weights import embedder_onnx
 from famtag.vision.packs import pack_named
 from famtag.vision.results import Floats
 from famtag.vision.runtimes.runtime import load_network
+from famtag.vision.vectors import cosine, unit
 
 STEPS, BATCH = 2000, 512  # pairs of relatives; as many strangers come with them
 DRAWN = 200_000

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from famtag.kinship.profiles import Profiles, pool
+from famtag.kinship.profiles import BEST_FACES, Profiles, pool
 from famtag.kinship.relations import TRIADS
 from famtag.training.families import Families, Ints
 from famtag.training.methods.sampling import from_another_family
@@ -65,7 +65,8 @@ def held_out(work: Path, identity: Floats | None, rng: np.random.Generator) -> H
 
     members = families.members.repeat(VERSIONS)
     available = families.face_counts[members]
-    sizes = np.where(rng.random(len(members)) < ONE_FACE, 1, np.minimum(rng.integers(2, 17, len(members)), available))
+    is_single = rng.random(len(members)) < ONE_FACE
+    sizes = np.where(is_single, 1, np.minimum(rng.integers(2, BEST_FACES + 1, len(members)), available))
     first = np.searchsorted(families.member, members)
     chosen = np.concatenate(
         [at + rng.permutation(of)[:size] for at, of, size in zip(first, available, sizes, strict=True)]

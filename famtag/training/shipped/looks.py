@@ -9,14 +9,14 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from famtag.kinship.profiles import unit
 from famtag.kinship.relations import RELATIONS
 from famtag.training.augment import as_found
 from famtag.training.families import UNKNOWN, Families, Ints
-from famtag.training.fitting import apply, half_precision
+from famtag.training.fitting import apply, beside, half_precision
 from famtag.training.shipped.network import TraitsNetwork
-from famtag.training.shipped.tuning import Run, beside, tune
+from famtag.training.shipped.tuning import Run, tune
 from famtag.vision.results import Floats
+from famtag.vision.vectors import unit
 
 # The usual gap in years, and how far it strays from that.
 GAPS = {"parent": (29, 5), "grandparent": (57, 8), "sibling": (0, 6), "spouse": (0, 6)}
@@ -28,28 +28,28 @@ def tune_looks(network: TraitsNetwork, data: Families, crops: Tensor, dated: Ten
     """Fit the branch beside the finished trunk. `dated` holds the faces whose `ages` are known."""
     together, gaps = age_gaps(data)
     chances = (gaps[:, 0] + 30) / (gaps[:, 0] + 30).sum()  # wide gaps are rare, and the only news of old age
-    usual = beside(crops, usual_directions(network, data, crops))
+    usual = beside(usual_directions(network, data, crops), crops)
 
     def loss_at(step: int, rng: np.random.Generator) -> Tensor:
         rows, known = rng.choice(len(together), EACH, p=chances), rng.integers(len(ages), size=EACH)
         faces = np.r_[together[rows].T.ravel(), data.pick_faces(rng.choice(data.members, EACH), rng)]
-        batch = as_found(torch.cat([crops[beside(crops, faces)], dated[beside(crops, known)]]))
+        batch = as_found(torch.cat([crops[beside(faces, crops)], dated[beside(known, crops)]]))
         with half_precision(crops.device):
             with torch.no_grad():
                 maps = network.trunk.begin(batch)
-                agreement = (network.direction(maps[:-EACH]) * usual[beside(crops, faces)]).sum(1)
+                agreement = (network.direction(maps[:-EACH]) * usual[beside(faces, crops)]).sum(1)
             age, female, clarity = (column[:, 0] for column in network.looks(maps))
 
         elder, younger, _, guessed = age.split(EACH)
-        gap, spread = beside(crops, gaps[rows]).T
+        gap, spread = beside(gaps[rows], crops).T
         gap_loss = functional.huber_loss((elder - younger - gap) / spread, torch.zeros_like(gap))
-        true_age = beside(crops, ages[known])
+        true_age = beside(ages[known], crops)
         age_loss = ((guessed - true_age).abs() / (2 + true_age / 10)).mean()
-        gender = beside(crops, data.female[data.member[faces]])
+        gender = beside(data.female[data.member[faces]], crops)
         gender_loss = functional.binary_cross_entropy_with_logits(
             female[:-EACH], 0.02 + 0.96 * gender, weight=gender != UNKNOWN
         )
-        well_known = beside(crops, data.face_counts[data.member[faces]] > OTHER_FACES)
+        well_known = beside(data.face_counts[data.member[faces]] > OTHER_FACES, crops)
         clarity_loss = ((clarity[:-EACH] - agreement).square() * well_known).mean()
         loss: Tensor = gap_loss + age_loss + 2 * gender_loss + 30 * clarity_loss
         return loss

@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import torch
@@ -11,11 +10,11 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 from torch.nn import functional
 
-from famtag.kinship.profiles import unit
 from famtag.training.augment import as_found
 from famtag.training.families import Families, Ints
-from famtag.training.fitting import apply, fit, half_precision, one_cycle
+from famtag.training.fitting import apply, beside, fit, half_precision, one_cycle
 from famtag.training.shipped.network import FORK, FaceNetwork, TraitsNetwork
+from famtag.vision.vectors import unit
 
 FAMILIES = 64  # in a batch, with four faces each
 IDENTITY_FROZEN, IDENTITY_TEMPERATURE, KIN_MARGIN = 5, 0.06, 0.15
@@ -34,16 +33,16 @@ def tune_identity(network: FaceNetwork, data: Families, crops: Tensor, run: Run)
     """A batch holds two faces each of pairs of relatives, who must differ by a margin more than strangers do."""
     draw = relatives_sampler(data, pairs_each=1)
     with half_precision(crops.device):
-        start = beside(crops, unit(apply(network, crops) + apply(network, crops.flip(2))))
+        start = beside(unit(apply(network, crops) + apply(network, crops.flip(2))), crops)
 
     def loss_at(step: int, rng: np.random.Generator) -> Tensor:
         members = draw(rng).repeat(2)
         faces = data.pick_faces(members, rng)
-        rows, same = beside(crops, faces), equal(members)
+        rows, same = beside(faces, crops), equal(members)
         with half_precision(crops.device):
             vectors = network(as_found(crops[rows]))
         vectors = functional.normalize(vectors.float())
-        scores = vectors @ vectors.T + KIN_MARGIN * beside(crops, equal(data.family[members]) & ~same)
+        scores = vectors @ vectors.T + KIN_MARGIN * beside(equal(data.family[members]) & ~same, crops)
         # Staying near the start keeps what it learnt from far more people than there are here.
         drift = 1 - (vectors * start[rows]).sum(1).mean()
         return contrastive_loss(scores / IDENTITY_TEMPERATURE, same & ~equal(faces), ~same) + drift
@@ -54,16 +53,14 @@ def tune_identity(network: FaceNetwork, data: Families, crops: Tensor, run: Run)
 
 def tune_kinship(network: TraitsNetwork, data: Families, crops: Tensor, run: Run) -> None:
     draw = relatives_sampler(data, pairs_each=2)
-    related = np.zeros((len(data.names),) * 2, bool)
-    related[data.pairs[:, :2], data.pairs[:, 1::-1]] = True
 
     def loss_at(step: int, rng: np.random.Generator) -> Tensor:
         members = draw(rng)
         faces = data.pick_faces(members, rng)
         with half_precision(crops.device):
-            vectors = network.direction(network.trunk.begin(as_found(crops[beside(crops, faces)])))
+            vectors = network.direction(network.trunk.begin(as_found(crops[beside(faces, crops)])))
         # Faces from one photo share its light and colour, which would be too easy a way to match them.
-        positive = related[np.ix_(members, members)] & ~equal(data.photo[faces])
+        positive = data.related[np.ix_(members, members)] & ~equal(data.photo[faces])
         return contrastive_loss(vectors @ vectors.T / KIN_TEMPERATURE, positive, ~equal(data.family[members]))
 
     network.trunk.freeze(FORK)
@@ -84,17 +81,12 @@ def relatives_sampler(data: Families, pairs_each: int) -> Callable[[np.random.Ge
 
 def contrastive_loss(scores: Tensor, positive: NDArray[np.bool_], negative: NDArray[np.bool_]) -> Tensor:
     """InfoNCE with several positives in a row, each set against that row's negatives alone."""
-    rivals = scores.masked_fill(beside(scores, ~negative), -1e4).logsumexp(1, keepdim=True)
-    return (functional.softplus(rivals - scores) * beside(scores, positive)).sum() / max(int(positive.sum()), 1)
+    rivals = scores.masked_fill(beside(~negative, scores), -1e4).logsumexp(1, keepdim=True)
+    return (functional.softplus(rivals - scores) * beside(positive, scores)).sum() / max(int(positive.sum()), 1)
 
 
 def equal(labels: Ints) -> NDArray[np.bool_]:
     return np.equal.outer(labels, labels)
-
-
-def beside(tensor: Tensor, array: NDArray[Any]) -> Tensor:
-    """The array, on the tensor's device."""
-    return torch.from_numpy(array).to(tensor.device, non_blocking=True)
 
 
 def tune(part: nn.Module, loss_at: Callable[[int, np.random.Generator], Tensor], run: Run) -> None:
