@@ -3,13 +3,11 @@
 import re
 from collections.abc import Mapping
 from datetime import datetime, timedelta
-from xml.etree import ElementTree
 
 from PIL.ExifTags import Base
 
-XMP_ORIGINAL = "{http://ns.adobe.com/exif/1.0/}DateTimeOriginal"
-XMP_SUBJECT_DATE = "{http://ns.adobe.com/photoshop/1.0/}DateCreated"
-XMP_FILE_DATE = "{http://ns.adobe.com/xap/1.0/}CreateDate"
+from famtag.formats import xmp
+from famtag.formats.tags import BadTags
 
 DATE = re.compile(r"\s*(\d{4})(?:[-:/.](\d\d?)(?:[-:/.](\d\d?)(?:[ T]+(\d\d?)[:.](\d\d)(?:[:.](\d\d))?)?)?)?(?!\d)")
 SCANNER = re.compile(
@@ -23,9 +21,10 @@ FIRST_SCANS = datetime(1990, 1, 1)
 
 def read_date(details: Mapping[int, object], packet: bytes) -> tuple[datetime | None, bool]:
     """From EXIF tags and XMP: the photo's wall-clock date, and whether it is only the date of a scan or an edit."""
-    xmp = _xmp_dates(packet)
-    original = _first_date(details.get(Base.DateTimeOriginal), xmp.get(XMP_ORIGINAL), xmp.get(XMP_SUBJECT_DATE))
-    digitised = _first_date(details.get(Base.DateTimeDigitized), xmp.get(XMP_FILE_DATE))
+    tags = _parsed(packet)
+    originals = (xmp.text(tags, name) for name in ("exif:DateTimeOriginal", "photoshop:DateCreated"))
+    original = _first_date(details.get(Base.DateTimeOriginal), *originals)
+    digitised = _first_date(details.get(Base.DateTimeDigitized), xmp.text(tags, "xmp:CreateDate"))
     taken = original or digitised
 
     maker = " ".join(str(details.get(tag, "")) for tag in (Base.Make, Base.Model, Base.Software))
@@ -53,16 +52,8 @@ def _first_date(*values: object) -> datetime | None:
     return None
 
 
-def _xmp_dates(packet: bytes) -> dict[str, str]:
-    if not packet:
-        return {}
+def _parsed(packet: bytes) -> xmp.Node | None:
     try:
-        root = ElementTree.fromstring(packet.strip(b"\0 \r\n"))
-    except (ElementTree.ParseError, LookupError, ValueError):
-        return {}
-    dates: dict[str, str] = {}
-    for element in root.iter():
-        for name, value in (*element.attrib.items(), (element.tag, element.text or "")):
-            if name in (XMP_ORIGINAL, XMP_SUBJECT_DATE, XMP_FILE_DATE):
-                dates.setdefault(name, value)
-    return dates
+        return xmp.parse(packet)
+    except BadTags:
+        return None

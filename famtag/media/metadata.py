@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 # They do not spoil the pixels, or the other tags.
 DAMAGED_TAGS = (SyntaxError, ValueError, TypeError, LookupError, OSError, struct.error)
 EXTENDED_XMP = b"http://ns.adobe.com/xmp/extension/\0"
-IPTC_KEYWORDS = (2, 25)
+IPTC_KEYWORDS, IPTC_CHARSET, IPTC_UTF8 = (2, 25), (1, 90), b"\x1b%G"
 PNG_TAG_CHUNKS = (b"eXIf", b"iTXt", b"tEXt", b"zTXt")
 HEIF_TURN = re.compile(rb"\0\0\0\x09(?:irot[\x01-\x03]|imir)")
 # Most RAW formats are TIFF files. These marks come before the TIFF structures in Canon's, Fujifilm's and Minolta's.
@@ -148,10 +148,8 @@ def _extended_xmp(image: Image.Image, xmp: bytes) -> bytes:
 
 def _keywords(image: Any) -> tuple[str, ...]:
     with suppress(*DAMAGED_TAGS):
-        found = (IptcImagePlugin.getiptcinfo(image) or {})[IPTC_KEYWORDS]
-        words = [word for word in (found if isinstance(found, list) else [found]) if word]
-        try:  # programs write UTF-8 whether or not they declare it
-            return tuple(word.decode() for word in words)
-        except UnicodeDecodeError:
-            return tuple(word.decode("cp1252", "replace") for word in words)
+        records = IptcImagePlugin.getiptcinfo(image) or {}
+        found, declared = records[IPTC_KEYWORDS], "utf-8" if records.get(IPTC_CHARSET) == IPTC_UTF8 else "cp1252"
+        words = found if isinstance(found, list) else [found]
+        return tuple(word.decode(declared, "replace") for word in words if word)
     return ()

@@ -8,6 +8,7 @@ import pytest
 from PIL import Image, ImageOps
 from PIL.ExifTags import IFD, Base
 
+from famtag.formats.xmp import NAMESPACES
 from famtag.media.decode import Picture, upright
 from famtag.media.opening import Unreadable
 
@@ -135,10 +136,12 @@ def test_dates_and_whether_they_are_evidence(tmp_path, photo, tags, taken, scann
     ("body", "taken"),
     [
         ('p:DateCreated="2015-07-03T11:42:24.5+02:00"/>', datetime(2015, 7, 3, 11, 42, 24)),
-        ("><p:DateCreated>1956</p:DateCreated></d>", datetime(1956, 1, 1)),
+        ("><p:DateCreated>1956</p:DateCreated></rdf:Description>", datetime(1956, 1, 1)),
+        ('><p:Pantry p:DateCreated="2009"/></rdf:Description>', None),  # of a picture that was pasted in
         ("never closed", None),
     ],
 )
 def test_xmp_dates(tmp_path, photo, body, taken):
-    photo.save(tmp_path / "a.jpg", xmp=f'<d xmlns:p="http://ns.adobe.com/photoshop/1.0/" {body}'.encode())
+    names = f'xmlns:rdf="{NAMESPACES["rdf"]}" xmlns:p="{NAMESPACES["photoshop"]}"'
+    photo.save(tmp_path / "a.jpg", xmp=f"<rdf:RDF {names}><rdf:Description {body}</rdf:RDF>".encode())
     assert Picture(tmp_path / "a.jpg").embedded.taken == taken

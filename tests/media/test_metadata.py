@@ -69,8 +69,9 @@ def test_extended_xmp_is_put_together_from_its_own_parts(tmp_path, photo):
 
 @pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
 @pytest.mark.parametrize("words", [("Æske",), ("Æske", "beach")])
-def test_iptc_keywords(tmp_path, photo, words, encoding):
+def test_iptc_keywords_are_read_in_the_declared_encoding(tmp_path, photo, words, encoding):
     records = b"".join(b"\x1c\2\x19" + struct.pack(">H", len(one)) + one for one in (w.encode(encoding) for w in words))
+    records = b"\x1c\1\x5a\0\3\x1b%G" * (encoding == "utf-8") + records
     block = b"Photoshop 3.0\08BIM\4\4\0\0" + struct.pack(">I", len(records)) + records
     photo.save(tmp_path / "a.jpg", extra=segment(0xED, block))
     assert read_embedded(tmp_path / "a.jpg").keywords == words
