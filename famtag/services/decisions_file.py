@@ -9,7 +9,7 @@ from famtag.family.tree import KINDS, NATURES, Link
 from famtag.formats.decisions import Record
 from famtag.formats.gedcom.model import LOCAL, WORLDWIDE, Family
 from famtag.formats.reading import located
-from famtag.services.exchange import RECORD
+from famtag.services.exchange_ids import RECORD
 from famtag.services.periods import Period, parse_life_date, parse_past
 from famtag.services.person_edits import parse_gender
 from famtag.services.resolve import clean_name

@@ -12,7 +12,8 @@ from famtag.progress import Progress
 from famtag.services.decisions_faces import Located, add_undetected, locate, look_at_undetected
 from famtag.services.decisions_file import DecisionsFile
 from famtag.services.editing import called, follow_with_proposals, regroup_doubted
-from famtag.services.exchange import all_ids, note_waiting, same_ids
+from famtag.services.exchange import note_waiting
+from famtag.services.exchange_ids import all_ids, same_ids
 from famtag.services.importing import NOBODY, Additions
 from famtag.services.periods import format_period
 from famtag.services.resolve import name_key

@@ -13,7 +13,7 @@ from famtag.formats.gedcom.model import UID, Pedigree
 from famtag.formats.gedcom.read import read_gedcom
 from famtag.media.digest import digest_of
 from famtag.services.editing import follow_with_proposals, regroup_doubted
-from famtag.services.exchange import RECORD, all_ids, same_ids
+from famtag.services.exchange_ids import RECORD, all_ids, same_ids
 from famtag.services.gedcom_wording import days_in, details_in, name_in
 from famtag.services.importing import NOBODY, Additions
 from famtag.services.periods import format_period
