@@ -21,6 +21,7 @@ err = Console(markup=False, highlight=False, emoji=False, soft_wrap=True, stderr
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
 
 SCREENFUL = 40
+NARROW = 70  # columns, below which a bar and its counts would be cut short
 
 
 def printable(text: object) -> str:
@@ -87,11 +88,10 @@ def progress_bar() -> Iterator[Progress]:
         return
     from rich import progress as bars
 
+    counts = (bars.BarColumn(), bars.MofNCompleteColumn(), bars.TextColumn("{task.fields[rate]}"))
     columns = (
         bars.TextColumn("{task.description}", markup=False),
-        bars.BarColumn(),
-        bars.MofNCompleteColumn(),
-        bars.TextColumn("{task.fields[rate]}"),
+        *(counts if err.width >= NARROW else [bars.TaskProgressColumn()]),
         bars.TimeRemainingColumn(),
     )
     with bars.Progress(*columns, console=err, transient=True, refresh_per_second=4) as display:
