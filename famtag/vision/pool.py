@@ -20,7 +20,7 @@ from famtag.errors import FamtagError
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
-PATIENCE_SECONDS = 180  # for one batch, its wait in the queue included
+PATIENCE_SECONDS = 180  # for one batch, from when a worker is free for it
 STUCK_SECONDS = 60  # with Python's lock held, which no healthy step does for so long
 MOST_STALLS = 3  # in a row
 ENVIRONMENT = {
@@ -78,21 +78,23 @@ class Pool:
         """Each item's index and result, in any order. `task` takes a batch, an empty one too."""
         numbered = enumerate(items)
         batches = iter(lambda: dict(islice(numbered, batch)), {})
-        running: dict[Future[Iterable[Result]], tuple[dict[int, Item], float]] = {}
+        running: dict[Future[Iterable[Result]], dict[int, Item]] = {}
+        begun: dict[Future[Iterable[Result]], float] = {}  # the first in line, which the workers have
         while True:
             for given in islice(batches, 2 * self.count + 1 - len(running)):
-                running[self._submit(task, list(given.values()))] = (given, time.monotonic())
+                running[self._submit(task, list(given.values()))] = given
             if not running:
                 return
-            deadline = min(started for _, started in running.values()) + PATIENCE_SECONDS
+            begun = {future: begun.get(future, time.monotonic()) for future in islice(running, self.count)}
+            deadline = min(begun.values()) + PATIENCE_SECONDS
             done, _ = wait(running, max(deadline - time.monotonic(), 0), FIRST_COMPLETED)
             answered = [future for future in done if not isinstance(future.exception(), loky.BrokenProcessPool)]
             for future in answered:
                 self._stalls = 0
-                yield from zip(running.pop(future)[0], future.result(), strict=True)
+                yield from zip(running.pop(future), future.result(), strict=True)
             if not answered:
                 self.stop()
-                for given, _ in running.values():
+                for given in running.values():
                     yield from ((index, self._alone(task, item)) for index, item in given.items())
                 running.clear()
 

@@ -45,6 +45,14 @@ def test_a_hang_costs_only_its_own_item_and_only_a_loop_is_its_fault(doubling, m
     assert (results[0], results[1].item, results[1].transient, results[2]) == (2, fault, transient, 6)
 
 
+def test_waiting_behind_slow_batches_is_no_hang(monkeypatch):
+    monkeypatch.setattr(pool, "PATIENCE_SECONDS", 4)
+    with Pool(1) as workers:
+        first = workers.call(os.getpid)
+        answers = workers.map(lambda items: [time.sleep(1.5) or os.getpid() for _ in items], range(3), 1)
+        assert [worker for _, worker in answers] == [first] * 3
+
+
 @pytest.mark.skipif(sys.platform == "win32", reason="sends signals")
 def test_a_worker_killed_for_memory_is_not_held_against_the_item(doubling):
     with Pool(1) as workers:
