@@ -16,8 +16,8 @@ from pathlib import Path
 import loky
 import numpy as np
 from inputs import FACELESS, faceless_picture
+from marks import family_marks, wider_marks
 from PIL import Image
-from scipy.io import loadmat
 
 from famtag import settings
 from famtag.media.decode import upright
@@ -36,18 +36,6 @@ def peer_boxes(python, paths):
     command = [python, Path(__file__).with_name("peer.py"), settings.models_folder(), str(loky.cpu_count())]
     run = subprocess.run(command, input="\n".join(map(str, paths)), stdout=subprocess.PIPE, text=True, check=True)
     return [np.reshape(boxes, (-1, 4)) for boxes in json.loads(run.stdout).values()]
-
-
-def family_marks(data):
-    """Each photo's marked faces, as boxes in 0..1."""
-    source = data / "tskinface" / "source"
-    photos = {path.stem: path for path in source.glob("*/*") if path.suffix.lower() == ".jpg"}
-    marks = defaultdict(list)
-    for listing in sorted(source.glob("*_information/*FaceList*")):
-        for name, _, *numbers in filter(None, map(str.split, listing.read_text().splitlines())):
-            x, y, radius = map(float, numbers)
-            marks[photos[Path(name.split("\\")[-1]).stem]].append((x - radius, y - radius, x + radius, y + radius))
-    return {path: np.array(boxes) / (Image.open(path).size * 2) for path, boxes in marks.items()}
 
 
 def matched(marks, boxes, overlap):
@@ -78,22 +66,6 @@ def turned_copies(marks, folder):
         image.save(folder / f"{index}.jpg", quality=92)
         turned[folder / f"{index}.jpg"] = boxes
     return turned
-
-
-def wider_marks(data):
-    """Each photo's boxes in 0..1, and which of them count as easy, medium and hard."""
-    truth = data / "wider" / "ground_truth"
-    table = loadmat(truth / "wider_face_val.mat")
-    levels = {level: loadmat(truth / f"wider_{level}_val.mat")["gt_list"] for level in ("easy", "medium", "hard")}
-    marks = {}
-    for event, (event_name,) in enumerate(table["event_list"]):
-        for photo, (name,) in enumerate(table["file_list"][event, 0]):
-            if (path := data / "wider" / "images" / event_name[0] / f"{name[0]}.jpg").exists():
-                boxes = table["face_bbx_list"][event, 0][photo, 0].astype(float)
-                boxes[:, 2:] += boxes[:, :2]
-                chosen = {level: lists[event, 0][photo, 0].ravel().astype(int) - 1 for level, lists in levels.items()}
-                marks[path] = (boxes / (Image.open(path).size * 2), chosen)
-    return marks
 
 
 def distant_copies(marks, folder):

@@ -52,7 +52,7 @@ class Trial:
         found = defaultdict(list)
         for face in faces(library=home):
             found[Path(face.photo)].append(face)
-        votes = Counter((grouping._group_in(box, found[path]), who) for path in photos for who, box in photos[path])
+        votes = Counter((grouping.group_in(box, found[path]), who) for path in photos for who, box in photos[path])
         ranked = [(group, who) for (group, who), _ in votes.most_common() if isinstance(group, str)]
         self.who = dict(reversed(ranked))
         self.largest_group = {who: group for group, who in reversed(ranked) if self.who[group] == who}

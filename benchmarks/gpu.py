@@ -40,7 +40,7 @@ def say(text):
 
 @contextmanager
 def part():
-    """Time on a GPU is scarce: one failure does not lose the rest."""
+    """One failure does not lose the other measurements."""
     try:
         yield
     except Exception:

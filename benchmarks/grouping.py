@@ -114,12 +114,12 @@ def scanned(library, models, order):
         for face in faces(library=home):
             found[Path(face.photo)].append(face)
         merges = questions(library=home).merges
-    labels = [(_group_in(box, found[path]), person) for path in library for person, box in library[path]]
+    labels = [(group_in(box, found[path]), person) for path in library for person, box in library[path]]
     mostly = {group: person for (group, person), _ in Counter(labels).most_common()[::-1]}
     return labels, [(m.probability, mostly[m.a] == mostly[m.b]) for m in merges if m.a in mostly and m.b in mostly]
 
 
-def _group_in(box, found):
+def group_in(box, found):
     for face in found:
         x, y = np.reshape(face.box, (2, 2)).mean(axis=0)
         if box[0] <= x <= box[2] and box[1] <= y <= box[3]:

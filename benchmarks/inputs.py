@@ -6,6 +6,7 @@ from functools import cache, partial
 
 import loky
 import numpy as np
+from marks import wider_marks
 from PIL import Image
 
 from famtag.media.decode import upright
@@ -86,8 +87,6 @@ def enlarged(source_folder, folder, count):
 
 
 def crowds(data):
-    from detection import wider_marks  # which imports this module
-
     return [path for path, (boxes, _) in wider_marks(data).items() if len(boxes) >= CROWD]
 
 

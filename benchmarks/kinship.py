@@ -43,7 +43,7 @@ def verify(title, rows, related, pack):
 
 
 def rfiw(data, pack):
-    text = (data / "rfiw-lists/val_choose.txt").read_text().replace("Validation/val-faces/", "")
+    text = (data / "rfiw-lists/val_choose.txt").read_text(encoding="utf-8").replace("Validation/val-faces/", "")
     lines, faces = [line.split() for line in text.splitlines()], data / "fiw-aligned/val"
     rows = [(faces / a, faces / b, code) for _, a, b, code, _ in lines]
     verify("val_choose.txt", rows, [line[-1] == "1" for line in lines], pack)
