@@ -5,14 +5,14 @@ puts those rows back. Scans and regroupings are not journalled, so it allows for
 """
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import datetime
 from itertools import groupby
 from typing import Any
 
-from sqlalchemy import Column, LargeBinary, Table, delete, exists, func, insert, literal, select, update
+from sqlalchemy import Column, LargeBinary, Row, Table, delete, exists, func, insert, literal, select, update
 
 from famtag.store.library import Db, Library
 from famtag.store.people import each
@@ -62,7 +62,7 @@ def entries(db: Db, limit: int | None = None) -> list[Entry]:
 def undo(db: Db, edit_id: int) -> None:
     """Take back the latest edit."""
     changes = db.execute(select(change).where(change.c.edit_id == edit_id).order_by(change.c.id.desc())).all()
-    for (name, was_new), run in groupby(changes, lambda row: (row.table_name, row.before is None)):
+    for (name, was_new), run in groupby(_in_long_runs(changes), lambda row: (row.table_name, row.before is None)):
         table = metadata.tables[name]
         rows = [_decoded(table, row.after if was_new else row.before) for row in run]
         if was_new:
@@ -72,6 +72,14 @@ def undo(db: Db, edit_id: int) -> None:
     settle(db, edit_id)
     tidy(db)
     db.execute(delete(edit).where(edit.c.id == edit_id))
+
+
+def _in_long_runs(changes: Iterable[Row[*tuple[Any, ...]]]) -> Iterator[Row[*tuple[Any, ...]]]:
+    """A cascade alternates between tables. Rows that are put back can go table by table, those referred to first."""
+    rank = {table.name: at for at, table in enumerate(metadata.sorted_tables)}
+    for was_new, run in groupby(changes, lambda row: row.before is None):
+        rows = list(run)
+        yield from rows if was_new else sorted(rows, key=lambda row: rank[row.table_name])
 
 
 def extend_edits(db: Db, column: Column[int], old: int, new: int) -> None:

@@ -2,10 +2,11 @@
 
 import logging
 import os
+import re
 import shutil
 import sqlite3
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from itertools import count
 from pathlib import Path
 from typing import TypeAlias
@@ -25,6 +26,8 @@ from famtag.store.triggers import create_triggers
 Db: TypeAlias = Connection  # what services hand from one store function to the next
 
 DATABASE = "library.sqlite"
+OWN_FILE = re.compile(r"library\.sqlite.*|\w+\.lock|backups|\..*")
+OWN_BACKUP = re.compile(r"(format|famtag)-[\d-]+\.sqlite|replaced-[\d-]+")
 BUSY_SECONDS = 120
 TURN_SECONDS = 2  # Ctrl-C goes unheard while SQLite waits
 _NO_ROOM = (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR)
@@ -130,9 +133,15 @@ class Library:
             ) from error
 
     def remove_backups(self) -> None:
-        remove_abandoned_drafts(self.folder)
-        if self.backup_folder.exists():
-            shutil.rmtree(self.backup_folder)
+        """In a folder that holds more than a library, `backups` may hold more than ours."""
+        for folder in (self.folder, self.backup_folder):
+            remove_abandoned_drafts(folder)
+        is_shared = not all(OWN_FILE.fullmatch(path.name) for path in self.folder.iterdir())
+        for path in self.backup_folder.glob("*"):
+            if not is_shared or OWN_BACKUP.fullmatch(path.name):
+                shutil.rmtree(path) if path.is_dir() else path.unlink()
+        with suppress(OSError):
+            self.backup_folder.rmdir()
 
     def scrub(self) -> None:
         """Leave no copy of deleted rows: not in a backup, a free page or the write-ahead log."""

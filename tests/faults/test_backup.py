@@ -108,3 +108,11 @@ def test_forget_reaches_every_copy_in_the_library_folder(decided, library):
     shutil.copy(library / DATABASE, abandoned)
     famtag.forget("Uncle")
     assert not any(b"Uncle" in data for data in files_in(library).values())
+
+
+def test_forget_spares_other_backups_where_the_library_shares_its_folder(decided, library):
+    famtag.restore(famtag.backup().path)
+    for name in ("letters.txt", "backups/letters.zip"):
+        (library / name).write_text("the user's own")
+    famtag.forget("Uncle")
+    assert [path.name for path in (library / "backups").iterdir()] == ["letters.zip"]

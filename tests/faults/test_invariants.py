@@ -8,6 +8,7 @@ from hypothesis import HealthCheck, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, precondition, rule
 from hypothesis.stateful import run_state_machine_as_test as explore
+from sqlalchemy import Engine, event
 
 import famtag
 from tests.faults.checks import assert_sound, decisions, files_in
@@ -147,3 +148,21 @@ def test_any_history_keeps_the_library_sound(family, library, tmp_path, tmp_path
             suppress_health_check=list(HealthCheck),
         ),
     )
+
+
+def test_undoing_an_edit_of_many_people_takes_no_more_statements_than_one_of_few(album):
+    def statements_to_undo(people):
+        before, statements = decisions(album), []
+        famtag.ignore(people)
+        event.listen(Engine, "before_cursor_execute", count := lambda *_: statements.append(1))
+        famtag.undo()
+        event.remove(Engine, "before_cursor_execute", count)
+        assert decisions(album) == before
+        return len(statements)
+
+    for number in range(12):
+        album.add(f"{number}.jpg", f"stranger{number}")
+    album.scan()
+    strangers = [one.id for one in famtag.people()]
+    assert statements_to_undo(strangers) == statements_to_undo(strangers[:2])
+    assert [one.id for one in famtag.people()] == strangers

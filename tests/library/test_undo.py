@@ -32,8 +32,8 @@ def test_a_merge_keeps_the_name_either_way_and_undo_restores_both(family, into_n
 @pytest.fixture
 def later_table(family):
     """A table of decisions that the code for merging and undoing has never heard of."""
-    columns = (tables._of("person", "a"), tables._of("person", "b"), Column("note", LargeBinary))
-    table = tables._table("decided", "bond", *columns, ids=True)
+    columns = (tables.columns.of("person", "a"), tables.columns.of("person", "b"), Column("note", LargeBinary))
+    table = tables.columns.table("decided", "bond", *columns, ids=True)
     with open_library() as lib, lib.write() as db:
         table.create(db)
     yield table
