@@ -5,7 +5,6 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from famtag.errors import FamtagError
 from famtag.progress import Progress
 from famtag.services.decisions_file import FaceSaid, PhotoSaid
 from famtag.services.matching import is_forgotten, match_same_bytes, overlap
@@ -76,12 +75,10 @@ def look_at_undetected(
     if not wanted:
         return {}
     from famtag.media.opening import Unreadable
-    from famtag.vision.packs import pack_named
+    from famtag.services.packs import pack_as_scanned
     from famtag.vision.workers import Workers
 
-    pack, seen = pack_named(lib.pack or ""), Seen()
-    if pack.fingerprint != lib.model:
-        raise FamtagError(f"The weights of {pack.name} have changed since the last scan.", hint="Run `famtag scan`.")
+    pack, seen = pack_as_scanned(lib), Seen()
     with Workers(pack, models_dir=models_dir, device=device) as workers:
         for done, (photo_id, path, boxes, orientation) in enumerate(wanted, 1):
             with suppress(Unreadable):  # its decisions wait, like those of a photo that is offline

@@ -7,7 +7,6 @@ from itertools import takewhile
 from operator import eq
 from pathlib import Path
 
-from famtag.errors import FamtagError
 from famtag.formats.frames import Frame, face_box, same_shape, to_stored
 from famtag.formats.sidecar_names import folded
 from famtag.formats.tags import Region
@@ -16,6 +15,7 @@ from famtag.media.metadata import read_embedded
 from famtag.media.opening import Unreadable
 from famtag.progress import Progress, no_progress
 from famtag.services.grouping import group_new_faces
+from famtag.services.packs import pack_as_scanned
 from famtag.services.proposing import update_proposals
 from famtag.services.tag_following import Conflict, Follower
 from famtag.services.tag_names import Names
@@ -30,7 +30,6 @@ from famtag.store.journal import editing
 from famtag.store.library import Db, Library, open_library
 from famtag.store.readings import PhotoFile
 from famtag.store.tags import Source
-from famtag.vision.packs import pack_named
 from famtag.vision.workers import Workers
 
 
@@ -62,11 +61,7 @@ def import_digikam(
     """Name the scanned photos' faces as they are confirmed in digiKam. One step for `undo`."""
     images, report = read_digikam(Path(file)), progress or no_progress
     with open_library(library) as lib, lib.scanning(), searching_on(device):
-        pack = pack_named(lib.pack or "")
-        if pack.fingerprint != lib.model:
-            raise FamtagError(
-                f"The weights of {pack.name} have changed since the last scan.", hint="Run `famtag scan`."
-            )
+        pack = pack_as_scanned(lib)
         tagged, not_found = _find(lib, images, report)
         follower = Follower(lib.model)
         with Workers(pack, models_dir=models_dir, device=device) as workers:

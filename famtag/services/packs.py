@@ -19,3 +19,11 @@ def pack_of(lib: Library, models: str | None, models_dir: PathLike | None) -> Pa
             hint=f"`famtag models use {requested}` switches it, and keeps every name and decision.",
         )
     return pack_named(current)
+
+
+def pack_as_scanned(lib: Library) -> Pack:
+    """For adding faces outside a scan, which must be embedded as the library's others were."""
+    pack = pack_named(lib.pack or "")
+    if pack.fingerprint != lib.model:
+        raise FamtagError(f"The weights of {pack.name} have changed since the last scan.", hint="Run `famtag scan`.")
+    return pack

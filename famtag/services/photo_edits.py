@@ -70,7 +70,7 @@ def add_face(
     device: str | None = None,
 ) -> Edited:
     """Add a face that the detector missed. `box` is its left, top, right and bottom in the upright photo, in 0..1."""
-    from famtag.vision.packs import pack_named
+    from famtag.services.packs import pack_as_scanned
     from famtag.vision.workers import Workers
 
     if len(box) != 4 or not (0 <= box[0] < box[2] <= 1 and 0 <= box[1] < box[3] <= 1):
@@ -85,11 +85,7 @@ def add_face(
             path, turn = _check_new_face(db, photo_id, area), turn_of(db, photo_id)
         if person is not None:
             find_person(lib, person)  # before the wait for the models
-        pack, model = pack_named(lib.pack or ""), lib.model
-        if pack.fingerprint != model:
-            raise FamtagError(
-                f"The weights of {pack.name} have changed since the last scan.", hint="Run `famtag scan`."
-            )
+        pack, model = pack_as_scanned(lib), lib.model
         with Workers(pack, models_dir=models_dir, device=device) as workers:
             found = workers.faces_at(path, [area], turn)
         with editing(lib) as edit:
