@@ -90,7 +90,7 @@ class Placer:
             if box and lies_on_forgotten(self._photo, box, self._boxes.get(tag.face_id or 0)):
                 continue
             if at in pairs:
-                tags.append(_as_before(replace(tag, place=place_of(region)), old, region))
+                tags.append(self._as_before(replace(tag, place=place_of(region)), old, region))
             elif tag.state not in LIVE or (box and name_key(tag.name) in elsewhere):
                 continue
             elif box and fresh and not any(_doubles(region, other) for other in taken):
@@ -101,6 +101,17 @@ class Placer:
             elif not any(same_name(region.name, other.name) for other in taken):
                 tags.append(tag)
         return tags
+
+    def _as_before(self, tag: Tag, old: list[Tag], region: Region) -> Tag:
+        """A guess stays one where another program has dropped famtag's marks, or has copied it without them."""
+        on_face = [one for one in old if one.face_id == tag.face_id and one.place]
+        # What this source said before decides. If it is new to the name, it may have it from any other.
+        earlier = [one for one in on_face if one.name == tag.name and one.state != State.REMOVED] or [
+            one for one in self.placed.before if (one.face_id, one.name) == (tag.face_id, tag.name)
+        ]
+        states = {one.state for one in earlier}
+        guess = State.SUGGESTED in states and states.isdisjoint(LIVE) and not region.ours
+        return replace(tag, drawn=any(one.drawn for one in on_face), state=State.SUGGESTED if guess else tag.state)
 
     def _is_usable(self, region: Region) -> bool:
         name = tidied(region.name)
@@ -120,15 +131,6 @@ def _state(region: Region, said: Said) -> State:
 def _gone(state: State) -> State:
     """What becomes of a tag whose source has gone. Only a name that was in force is worth remembering as such."""
     return State.AWAY if state in (*LIVE, State.AWAY) else state
-
-
-def _as_before(tag: Tag, old: list[Tag], region: Region) -> Tag:
-    """A guess stays one even where another program has dropped famtag's marks."""
-    previous = next((one for one in old if one.face_id == tag.face_id and one.place), None)
-    if previous is None:
-        return tag
-    guess = previous.state == State.SUGGESTED and previous.name == tag.name and not region.ours
-    return replace(tag, drawn=previous.drawn, state=State.SUGGESTED if guess else tag.state)
 
 
 def _doubles(region: Region, other: Region) -> bool:

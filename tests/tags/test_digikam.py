@@ -118,3 +118,12 @@ def test_undoing_the_import_does_not_lose_what_sidecars_have_said_since(album, d
     famtag.undo()
     album.scan()
     assert album.names("other/a.jpg") == [("Anna", "imported")]
+
+
+def test_a_guess_that_digikam_has_read_from_our_sidecar_stays_a_guess(album, digikam):
+    album.write("other/a.xmp", packet("Anna"))
+    album.scan()
+    for suggested in (True, False):  # digiKam keeps it even after famtag has taken it out again
+        famtag.export_xmp(suggested=suggested)
+        famtag.import_digikam(album.database)
+        assert album.names("trip/a.jpg")[-1] == ("Anna", "suggested")
