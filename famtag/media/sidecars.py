@@ -28,8 +28,15 @@ class Sidecars:
 
     xmp: str | None = None  # photo.jpg.xmp
     stem: str | None = None  # photo.xmp
-    stem_is_shared: bool = False  # photo.xmp is, or would be, about another photo of that stem as much or more
+    suffix: str = ""  # the photo's own, in lower case
+    rivals: tuple[str, ...] = ()  # those of the other photos of that stem
     takeout: tuple[str, ...] = ()  # the likeliest first
+
+    def stem_is_shared(self, said_to_be_for: str = "") -> bool:
+        """Whether photo.xmp is, or would be, about another photo as much or more. It may name its photo's suffix."""
+        if said_to_be_for in (self.suffix, *self.rivals):
+            return said_to_be_for in self.rivals
+        return any(self.suffix not in RAW or one in RAW for one in self.rivals)
 
 
 class Folder:
@@ -49,14 +56,19 @@ class Folder:
 
     def sidecars(self, name: str) -> Sidecars:
         stem, suffix = split_name(name)
-        others = [one for one in self._photos[folded(stem)] if one != name]
-        rivals = [one for one in others if suffix.lower() not in RAW or split_name(one)[1].lower() in RAW]
+        others = [one for one in self._photos.get(folded(stem), ()) if one != name]
         return Sidecars(
             xmp=self._xmp(name, others),
             stem=self._xmp(stem, [split_name(one)[0] for one in others]),
-            stem_is_shared=bool(rivals),
+            suffix=suffix.lower(),
+            rivals=tuple(sorted(split_name(one)[1].lower() for one in others)),
             takeout=self._takeout(name) if self._has_json else (),
         )
+
+    def holds_other_photo(self, title: str, name: str) -> bool:
+        """Whether `title` is a photo here, and neither the one called `name` nor its original."""
+        stem, _ = split_name(folded(title))
+        return stem in self._photos and not folded(name).startswith(stem)
 
     def stamp(self, name: str) -> int:
         """Changes whenever a file that speaks of the photo appears, changes or goes."""
@@ -67,8 +79,8 @@ class Folder:
         marks = [(one, _mark(start + one)) for one in (found.xmp, found.stem, *found.takeout) if one]
         if not marks and not self.picasa:
             return NO_SIDECARS
-        shared = bool(found.stem) and found.stem_is_shared
-        return int.from_bytes(digest_of(ascii((marks, shared, self._picasa_marks)).encode())[:7]) + 1
+        rivals = found.rivals if found.stem else ()
+        return int.from_bytes(digest_of(ascii((marks, rivals, self._picasa_marks)).encode())[:7]) + 1
 
     @cached_property
     def contact_files(self) -> list[Path]:

@@ -4,7 +4,7 @@ import os
 
 from famtag.media.sidecars import NO_SIDECARS
 from famtag.media.walk import Found
-from famtag.services.matching import Match, match_changed, match_same_bytes
+from famtag.services.matching import Match, match_changed, match_same_bytes, turn_between
 from famtag.services.moves import has_moved
 from famtag.store import photos, readings
 from famtag.store.library import Db
@@ -26,8 +26,11 @@ def save_analysis(db: Db, found: Found, analysis: Analysis, model: str) -> None:
         return
     before = held.get(FileState.CHANGED)
     if before and files_of(db, before)[0].state != FileState.ONLINE:  # no copy still holds the old bytes
-        old = photos.load_photo(db, before, model)
-        match = match_changed(old, analysis.faces, (analysis.width, analysis.height), analysis.taken)
+        old, size = photos.load_photo(db, before, model), (analysis.width, analysis.height)
+        match = match_changed(old, analysis.faces, size, analysis.taken)
+        if match and match.moved and (turn := turn_between(old, analysis.faces, match, size)):
+            readings.turn_boxes(db, before, 1, turn)  # so that the faces that no detector finds come along
+            old, match = photos.load_photo(db, before, model), Match(match.pairs)
         if match and _carries_everything(match, old):
             _update(db, old, match, found, analysis, model)
             return

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Protocol
 
+from famtag.formats.frames import Frame, to_upright
 from famtag.store.photos import StoredFace, StoredPhoto
 from famtag.vision.results import Box, Floats
 
@@ -65,6 +66,18 @@ def match_changed(old: StoredPhoto, new: Sequence[Seen], size: tuple[int, int], 
     if any(place <= least[a] for place, _, a, b in scores if alike.get(a) == b):
         return Match(alike, moved=True)
     return Match(best_pairs([(place, a, b) for place, cosine, a, b in scores if cosine >= SAME_PLACE]))
+
+
+def turn_between(old: StoredPhoto, new: Sequence[Seen], match: Match, size: tuple[int, int]) -> int | None:
+    """The orientation that takes the old picture to the new one, if it was only turned or mirrored."""
+    boxes = {face.id: face.box for face in old.faces}
+    fits = {
+        turn: min(overlap(to_upright(boxes[face_id], turn), new[at].box) for face_id, at in match.pairs.items())
+        for turn in range(2, 9)
+        if match.pairs and Frame(old.size, turn).upright_size == size
+    }
+    close = [turn for turn, fit in fits.items() if fit > 0.5]
+    return close[0] if len(close) == 1 else None  # a face in the middle cannot tell a turn from a mirror
 
 
 def is_forgotten(photo: StoredPhoto, face: Seen) -> bool:

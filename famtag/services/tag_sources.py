@@ -13,6 +13,7 @@ from famtag.formats.frames import Size
 from famtag.formats.picasa import PicasaFolder, read_contacts, read_ini
 from famtag.formats.regions import Regions, read_orientation, read_regions
 from famtag.formats.sidecar_names import PICASA_CONTACTS, folded
+from famtag.formats.sidecar_notes import is_copied_date, suffix_served
 from famtag.formats.tags import BadTags, Region, check_size
 from famtag.formats.takeout import read_takeout
 from famtag.media.dates import read_date
@@ -94,17 +95,18 @@ class TagReader:
             tags.said[Source.EMBEDDED] = Said(found.faces, found.size, hidden=hidden)
         if folder.picasa:
             self._picasa(tags, path, folder, first=first)
-        self._takeout(tags, path, names)
+        self._takeout(tags, path, folder, names)
         return tags
 
     def _sidecars(self, tags: FileTags, path: Path, names: Sidecars) -> list[Regions]:
         lists = []
         for source, name in ((Source.XMP, names.xmp), (Source.STEM, names.stem)):
             if name and (read := _attempt(tags, path.with_name(name), _read_sidecar)):
-                data, found, orientation = read
-                if not tags.reading.xmp_date:
-                    tags.reading.xmp_date, tags.reading.copy_date = read_date({}, data)
-                if source == Source.STEM and names.stem_is_shared:
+                packet, found = read
+                orientation, (date, of_a_copy) = read_orientation(packet), read_date({}, xmp.to_bytes(packet))
+                if not tags.reading.xmp_date and not is_copied_date(packet, date):
+                    tags.reading.xmp_date, tags.reading.copy_date = date, of_a_copy
+                if source == Source.STEM and names.stem_is_shared(suffix_served(packet)):
                     # A JPEG may have been turned for good where its RAW was not. What famtag wrote is about the other.
                     found = replace(found, faces=[one for one in found.faces if not one.ours])
                     tags.said[source] = Said(found.faces, found.size, orientation)
@@ -132,21 +134,21 @@ class TagReader:
         files = [one for one in map(self._shared, folder.contact_files) if isinstance(one, PicasaFolder)]
         return {key: name for one in files for key, name in one.contacts.items()}
 
-    def _takeout(self, tags: FileTags, path: Path, names: Sidecars) -> None:
+    def _takeout(self, tags: FileTags, path: Path, folder: Folder, names: Sidecars) -> None:
         read = (
             _attempt(tags, path.with_name(name), lambda file: read_takeout(read_file(file))) for name in names.takeout
         )
-        if found := [one for one in read if one]:
+        # Long names are cut to the same one, and some of those photos may have come without their file.
+        if found := [one for one in read if one and not folder.holds_other_photo(one.title, path.name)]:
             best = next((one for one in found if folded(one.title) == folded(path.name)), found[0])
             if not tags.reading.xmp_date:
                 tags.reading.takeout_date, tags.reading.copy_date = best.taken, best.uploaded_then
             tags.said[Source.TAKEOUT] = Said([Region(name) for name in best.names])
 
 
-def _read_sidecar(path: Path) -> tuple[bytes, Regions, int | None]:
-    data = read_file(path)
-    packet = xmp.parse(data)
-    return data, read_regions(packet), read_orientation(packet)
+def _read_sidecar(path: Path) -> tuple[xmp.Node, Regions]:
+    packet = xmp.parse(read_file(path))
+    return packet, read_regions(packet)
 
 
 def _read_shared(path: Path) -> PicasaFolder | BadTags:

@@ -10,6 +10,7 @@ from pathlib import Path
 from famtag.errors import FamtagError
 from famtag.files import write_atomically
 from famtag.formats import region_writing as writing
+from famtag.formats import sidecar_notes as notes
 from famtag.formats import xmp
 from famtag.formats.frames import Frame
 from famtag.formats.regions import read_regions
@@ -18,6 +19,7 @@ from famtag.media.dates import xmp_date
 from famtag.media.embedded import Embedded
 from famtag.media.metadata import read_embedded
 from famtag.media.opening import Unreadable
+from famtag.media.sidecars import Sidecars
 from famtag.media.suffixes import is_raw
 from famtag.progress import Progress, no_progress
 from famtag.services.resolve import one_or_more, spellings
@@ -34,9 +36,8 @@ from famtag.store.library import Db, Library, open_library
 from famtag.store.readings import PhotoFile
 from famtag.store.tags import Source, Tag
 
-# A sidecar's would overrule the photo's own, now and after any later correction.
-NOT_COPIED = ("tiff:Orientation", "xmpNote:HasExtendedXMP")
-DATES = ("exif:DateTimeOriginal", "photoshop:DateCreated", "xmp:CreateDate")
+# A sidecar's orientation would overrule any later correction of the photo's. The others are about another packet.
+NOT_COPIED = ("tiff:Orientation", "xmpNote:HasExtendedXMP", notes.FOR_SUFFIX, notes.COPIED_DATE)
 
 
 @dataclass(frozen=True)
@@ -128,7 +129,7 @@ class _Export:
         guesses = {face for face, one in standings.items() if one.name and not one.confirmed}
         self.left_out |= set() if self._suggested else guesses
         found = self._folder(path.parent).sidecars(path.name)
-        there = {Source.XMP: found.xmp, Source.STEM: None if found.stem_is_shared else found.stem}
+        there = {Source.XMP: found.xmp, Source.STEM: found.stem if _owns_stem(path, found) else None}
         targets = {source: path.with_name(name) for source, name in there.items() if name}
         if not targets and not any(one.name and (one.confirmed or self._suggested) for one in standings.values()):
             return
@@ -141,12 +142,12 @@ class _Export:
         wanted = wanted_regions(photo, frame.orientation, standings, suggested=self._suggested)
         shown = Shown(photo, frame, standings, self._tags.get(photo_id, tags.tags_of(db, photo_id)), wanted)
         if not targets:
-            by_stem = is_raw(path) and not found.stem_is_shared
+            by_stem = is_raw(path) and not found.stem and not found.stem_is_shared()
             source = Source.STEM if by_stem else Source.XMP
             targets[source] = path.with_suffix(".xmp") if by_stem else path.with_name(f"{path.name}.xmp")
         for source, target in targets.items():
             try:
-                shown = replace(shown, tags=self._write_sidecar(target, file.id, source, shown, embedded, names))
+                shown = replace(shown, tags=self._write_sidecar(target, file, source, shown, embedded, names))
                 self._tags[photo_id] = shown.tags
             except BadTags as error:
                 self.skipped[target] = str(error)
@@ -154,21 +155,23 @@ class _Export:
                 self.skipped[target] = f"cannot be written: {error.strerror}"
 
     def _write_sidecar(
-        self, target: Path, file_id: int, source: Source, shown: Shown, embedded: Embedded, names: Names
+        self, target: Path, file: PhotoFile, source: Source, shown: Shown, embedded: Embedded, names: Names
     ) -> list[Tag]:
         """Returns the photo's tags as they then are."""
         old = _contents(target)
         if old is None:
-            shown = replace(shown, tags=[one for one in shown.tags if (one.file_id, one.source) != (file_id, source)])
+            shown = replace(shown, tags=[one for one in shown.tags if (one.file_id, one.source) != (file.id, source)])
         own, holder = _packets_inside(embedded)
         packet = _first_packet(own, embedded) if old is None else xmp.parse(old)
         before, inside = xmp.to_bytes(packet), read_regions(holder)
+        if (date := xmp_date(before)) != embedded.taken and notes.is_copied_date(packet, date):
+            notes.drop_dates(packet)  # the photo's own has been corrected since
         if shown.wanted and not read_regions(packet).listed and shown.frame.fits(inside.size):
             # The list that is about to be made would hide the photo's own.
             writing.copy_regions(holder, packet)
         if old is None:
             writing.adopt_keywords(packet, {one.name for one in read_regions(packet).record})
-        merge = Merge(packet, target, file_id, source, shown, names)
+        merge = Merge(packet, target, file.id, source, shown, names)
         merge.run(inside.faces)
         after = read_regions(packet)
         writing.set_keywords(
@@ -177,8 +180,10 @@ class _Export:
             keep={one.name for one in (*after.faces, *after.record)},
             inherited=writing.keyword_paths(own, embedded.keywords),
         )
-        if (new := xmp.to_bytes(packet)) != before:
-            self._save(target, old, new)
+        if xmp.to_bytes(packet) != before:
+            if source == Source.STEM:
+                notes.note_suffix(packet, file.found.path.suffix)
+            self._save(target, old, xmp.to_bytes(packet))
         elif merge.agreed:
             self.unchanged += 1
         self.faces.update(merge.agreed)
@@ -196,6 +201,14 @@ class _Export:
         if not self._dry_run:
             write_atomically(real, new, private=False)
         self.written.append(str(target))
+
+
+def _owns_stem(photo: Path, found: Sidecars) -> bool:
+    served = ""
+    if found.stem and found.rivals:
+        with suppress(BadTags):
+            served = notes.suffix_served(xmp.parse(read_file(photo.with_name(found.stem))))
+    return not found.stem_is_shared(served)
 
 
 def _contents(sidecar: Path) -> bytes | None:
@@ -223,8 +236,9 @@ def _first_packet(own: xmp.Node, embedded: Embedded) -> xmp.Node:
     writing.clear_regions(packet)
     for key in NOT_COPIED:
         xmp.delete(packet, key)
-    for key in DATES:
-        if xmp_date(xmp.to_bytes(packet)) not in (None, embedded.taken):
-            xmp.delete(packet, key)
+    if embedded.taken and xmp_date(xmp.to_bytes(packet)) == embedded.taken:
+        notes.note_copied_date(packet, embedded.taken)
+    else:
+        notes.drop_dates(packet)
     writing.add_plain_keywords(packet, embedded.keywords)
     return packet

@@ -272,3 +272,33 @@ def test_what_is_read_only_is_reported_and_left_and_permissions_are_kept(named):
     assert named.files() == before
     assert famtag.export_xmp().written
     assert stat.S_IMODE(named.sidecar.stat().st_mode) == 0o664
+
+
+@pytest.mark.parametrize("newcomer", ["a.jpeg", "a.dng"])
+def test_a_sidecar_stays_its_photos_when_another_of_that_stem_arrives(named, newcomer, tmp_path):
+    sidecar, fresh = named.write("a.xmp", packet()), tmp_path / "fresh"
+    famtag.export_xmp()
+    named.scan(library=fresh)
+    named.add(newcomer, "cleo")
+    assert not named.scan().conflicts
+    named.scan(library=fresh)
+    assert [face.name for face in famtag.faces(library=fresh) if face.source == "imported"] == ["Anna", "Bert"]
+    famtag.name(named.face(newcomer).id, "Cleo")
+    famtag.name("Anna", "Anne")
+    famtag.export_xmp()
+    assert sorted(re.findall(r":Name>(\w+)", sidecar.read_text())) == ["Anne", "Bert"]
+    assert "Cleo" in (named.folder / f"{newcomer}.xmp").read_text()
+
+
+def test_a_date_that_we_copied_does_not_hide_a_later_correction(album):
+    dated = packet("Anna", more="<exif:DateTimeOriginal>2020-01-01T10:00:00</exif:DateTimeOriginal>")
+    for name in ("a.jpg", "b.jpg"):
+        album.add(name, "anna", xmp=dated)
+    album.scan()
+    famtag.export_xmp()
+    album.change("a.jpg", xmp=packet("Anna"), taken="1970:01:01 10:00:00")
+    album.edit("b.jpg.xmp", "Original>2020", "Original>1980")
+    album.scan()
+    assert [one.taken[:4] for one in famtag.photos()] == ["1970", "1980"]
+    [sidecar] = famtag.export_xmp().written
+    assert "2020-" not in Path(sidecar).read_text()

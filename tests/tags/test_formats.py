@@ -194,4 +194,4 @@ def test_takeout_files_are_paired(photo, right, wrong):
 
 def test_a_sidecar_by_stem_belongs_to_the_raw():
     folder = Folder(Path(), ["a.CR2", "a.JPG", "a.xmp"])
-    assert [folder.sidecars(name).stem_is_shared for name in ("a.CR2", "a.JPG")] == [False, True]
+    assert [folder.sidecars(name).stem_is_shared() for name in ("a.CR2", "a.JPG")] == [False, True]

@@ -4,6 +4,7 @@ import shutil
 import pytest
 
 import famtag
+from famtag.formats.frames import to_upright
 from tests.tags.conftest import EMPTY_PLACE, PLACES, packet, picasa_face
 
 ANNA, BERT, CLEO = (("Anna", "imported"), ("Bert", "imported"), ("Cleo", "imported"))
@@ -345,3 +346,25 @@ def test_an_emptied_picasa_file_takes_no_name_back_but_a_removed_face_does(album
         album.write(".picasa.ini", content)
         album.scan()
         assert album.names("a.jpg") == [expected]
+
+
+@pytest.mark.parametrize("orientation", range(2, 9))
+def test_a_face_that_no_detector_finds_turns_with_the_photo(album, orientation):
+    tags = packet("Anna", ("Dog", EMPTY_PLACE))
+    album.add("a.jpg", "anna", xmp=tags)
+    album.scan()
+    dog = famtag.faces("Dog")[0].id
+    album.change("a.jpg", xmp=tags, orientation=orientation)
+    assert album.scan().photos == 1
+    assert [(one.id, one.box) for one in famtag.faces("Dog")] == [
+        (dog, pytest.approx(to_upright(EMPTY_PLACE, orientation)))
+    ]
+
+
+def test_a_takeout_file_with_a_cut_name_is_not_lent_to_another_photo(album):
+    start = "x" * 50
+    for end in ("1", "1-edited", "2"):
+        album.add(f"{start}{end}.jpg")
+    album.write(f"{start[:46]}.json", json.dumps({"title": f"{start}1.jpg", "people": [{"name": "Anna"}]}))
+    album.scan()
+    assert [album.listed(f"{start}{end}.jpg").names for end in ("1", "1-edited", "2")] == [["Anna"], ["Anna"], []]
