@@ -157,7 +157,9 @@ class Tree:
 
     def problems(self, people: Iterable[int]) -> set[Problem]:
         """What is impossible about these people and those whom their links affect."""
-        return {problem for person in self.affected(people) for problem in self._problems_of(person)}
+        given = set(people)  # a ring that a link closes passes through its own two people
+        rings = {Problem("{} would be their own ancestor.", (one,)) for one in given if self._is_own_ancestor(one)}
+        return rings.union(*map(self._problems_of, self.affected(given)))
 
     def _problems_of(self, person: int) -> Iterator[Problem]:
         brood, parents, grandparents = self.brood(person), self.birth_parents(person), self.grandparents(person)
@@ -165,8 +167,6 @@ class Tree:
             why = ", as siblings have the same parents" if len(brood) > 1 else ""
             listed = ", ".join("{}" for _ in parents)
             yield Problem(f"{{}} would have more than two birth parents{why}: {listed}.", (person, *sorted(parents)))
-        if self._is_own_ancestor(person):
-            yield Problem("{} would be their own ancestor.", (person,))
         others = [link.other(person) for link in self.links(person)]
         for other in {one for one in others if others.count(one) > 1 and one > person}:
             yield Problem("{} and {} would be related in two ways.", (person, other))

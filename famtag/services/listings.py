@@ -134,12 +134,10 @@ def photos(
         rows, files, names = listings.photos(db, ids), defaultdict(list), defaultdict(list)
         for photo_id, path, state in listings.files_in(db, ids):
             files[photo_id].append((path, state))
-        for photo_id, name in listings.people_in(db, ids):
+        for photo_id, name in (*listings.names_in(db, ids), *tags.names_without_box(db, ids)):
             names[photo_id].append(name)
-        unplaced = defaultdict(list)
-        for photo_id, name in tags.names_without_box(db, ids):
-            unplaced[photo_id].append(name)
-    return [_as_photo(row, files[row.id], names[row.id], unplaced[row.id]) for row in rows]
+        counts = listings.face_counts(db, ids)
+    return [_as_photo(row, files[row[0]], counts.get(row[0], 0), names.get(row[0], [])) for row in rows]
 
 
 def status(*, library: PathLike | None = None) -> Status:
@@ -171,7 +169,7 @@ def as_face(row: Any) -> Face:
     )
 
 
-def _as_photo(row: Any, files: list[tuple[bytes, int]], names: list[str | None], unplaced: list[str]) -> Photo:
+def _as_photo(row: Any, files: list[tuple[bytes, int]], faces: int, names: list[str]) -> Photo:
     _, width, height, taken, earliest, latest, collage, dated_by_user = row
     if dated_by_user and not (taken and taken.date() == earliest == latest):
         taken = datetime.combine(earliest, time()) if earliest and earliest == latest else None
@@ -185,8 +183,8 @@ def _as_photo(row: Any, files: list[tuple[bytes, int]], names: list[str | None],
         taken=taken and taken.isoformat(timespec="seconds"),
         date=format_period(earliest, latest),
         collage=collage,
-        faces=len(names),
-        names=[name for name in dict.fromkeys([*names, *unplaced]) if name],
+        faces=faces,
+        names=list(dict.fromkeys(names)),
     )
 
 

@@ -3,6 +3,7 @@
 import calendar
 import re
 from datetime import date, timedelta
+from functools import lru_cache
 from typing import TypeAlias
 
 from famtag.errors import FamtagError
@@ -60,6 +61,7 @@ def qualified(word: str, period: Period) -> LifeDate:
     return (None if word == "before" else earliest, None if word == "after" else latest)
 
 
+@lru_cache(maxsize=256)  # the photos of a listing come by the day
 def format_period(earliest: date | None, latest: date | None) -> str | None:
     """The shortest text that `parse_life_date` reads as these days."""
     if earliest and latest:

@@ -120,11 +120,11 @@ def _matches(db: Db, model: Model, face_ids: list[int], directory: Directory) ->
 def _loose_faces_like(db: Db, model: Model, owed: list[int], near: Looks) -> list[int]:
     """Those that resemble an owed face, or someone near one."""
     loose = np.setdiff1d(np.array(groups.loose_faces(db, LOOSE_FACES), np.int64), owed).astype(np.int64)
-    if not len(loose) or len(owed) > REOPENED_FACES:  # beside so many, they add little work
-        return loose.tolist()
-    these, those = (groups.vectors_of(db, ids, model.dimensions) for ids in (loose, np.sort(owed)))
-    scores, _ = nearest(np.concatenate([those, Gallery(near).vectors]), these, 1)
-    return loose[scores[:, 0] >= model.limits.lowest].tolist()
+    if len(loose) and len(owed) <= REOPENED_FACES:  # beside more, they add little work
+        these, those = (groups.vectors_of(db, ids, model.dimensions) for ids in (loose, np.sort(owed)))
+        scores, _ = nearest(np.concatenate([those, Gallery(near).vectors]), these, 1)
+        loose = loose[scores[:, 0] >= model.limits.lowest]
+    return [int(one) for one in loose]
 
 
 def _to_reopen(db: Db, near: set[int], sizes: dict[int, int], budget: int) -> set[int]:

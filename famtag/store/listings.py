@@ -155,13 +155,19 @@ def files_in(db: Db, ids: Sequence[int]) -> Rows:
     return db.execute(query.order_by(file.c.photo_id, file.c.state, file.c.id)).all()
 
 
-def people_in(db: Db, ids: Sequence[int]) -> Rows:
-    """A row for each face that is not ignored, left to right."""
-    query = (
-        select(face.c.photo_id, person.c.name)
-        .select_from(face.outerjoin(label).outerjoin(person, person.c.id == label.c.person_id))
-        .where(face.c.photo_id.in_(each(ids)), ~exists().where(ignored.c.face_id == face.c.id))
+def face_counts(db: Db, ids: Sequence[int]) -> dict[int, int]:
+    """Of each photo with faces that are not ignored."""
+    query = select(face.c.photo_id, func.count()).group_by(face.c.photo_id)
+    query = query.where(face.c.photo_id.in_(each(ids)), ~exists().where(ignored.c.face_id == face.c.id))
+    return {row[0]: row[1] for row in db.execute(query)}
+
+
+def names_in(db: Db, ids: Sequence[int]) -> Rows:
+    """A row for each face with a name, left to right."""
+    query = select(face.c.photo_id, person.c.name).select_from(
+        face.join(label).join(person, person.c.id == label.c.person_id)
     )
+    query = query.where(face.c.photo_id.in_(each(ids)), person.c.name.is_not(None))
     return db.execute(query.order_by(face.c.photo_id, face.c.left)).all()
 
 
