@@ -13,6 +13,7 @@ from pathlib import Path
 
 from famtag.files import drafting, remove_abandoned_drafts, write_atomically
 from famtag.formats.folders import MARKER, Made, folded, read_marker, safe_name, unused_name, write_marker
+from famtag.formats.reading import cannot_read
 from famtag.progress import Progress, no_progress
 from famtag.services.exchange import Exported, cannot_write, real_path
 from famtag.services.resolve import person_key
@@ -58,7 +59,7 @@ def export_folders(
         sources = {folders[who]: [run.source(paths) for paths in theirs.values()] for who, theirs in photos.items()}
         run.update(sources, progress or no_progress)
     except OSError as error:
-        raise cannot_write(Path(error.filename or root), error) from error
+        raise cannot_write(Path(error.filename2 or error.filename or root), error) from error
     done, total = run.done, sum(map(len, sources.values())) - run.done["offline"]
     summary = f"{root} has {counted(len(folders), 'folder')} with {counted(total, 'photo')}: "
     summary += f"{done['linked']:,} linked, {done['copied']:,} copied, {done['removed']:,} removed."
@@ -165,16 +166,25 @@ class _Run:
                 log.info("Links cannot be made in %s, so the photos are copied.", self.root)
                 self.can_link = False
         if not self.can_link:
-            with drafting(path, private=False) as draft:
-                shutil.copyfile(source, draft)
-                status = Path(source).stat()
-                os.utime(draft, ns=(status.st_atime_ns, status.st_mtime_ns))
+            _copy(source, path)
         self.done["linked" if self.can_link else "copied"] += 1
 
     def _remove(self, path: Path) -> None:
         path.unlink()
         del self.ours[path.parent][path.name]
         self.done["removed"] += 1
+
+
+def _copy(source: str, target: Path) -> None:
+    with drafting(target, private=False) as draft:
+        try:
+            shutil.copyfile(source, draft)
+            status = Path(source).stat()
+        except OSError as error:
+            if error.filename != source or error.filename2:  # with both names, either may be at fault
+                raise
+            raise cannot_read(Path(source), error) from error
+        os.utime(draft, ns=(status.st_atime_ns, status.st_mtime_ns))
 
 
 def _files_made(folder: Path) -> dict[str, Made]:

@@ -7,6 +7,7 @@ from pathlib import Path, PureWindowsPath
 import pytest
 from hypothesis import given
 
+from famtag.errors import FamtagError
 from famtag.formats.folders import MARKER, safe_name
 from famtag.services.face_edits import move, name, reject_face
 from famtag.services.folders_export import export_folders
@@ -130,3 +131,11 @@ def test_any_name_is_one_folder_on_any_system(called):
     assert PureWindowsPath(folder).parts == (folder,)
     assert re.fullmatch(r'(?![. ])[^<>:"|?*]+(?<![. ])', folder)
     assert len(folder.encode()) < 200
+
+
+def test_a_photo_that_cannot_be_copied_is_not_said_to_be_written(family, out):
+    name(family.bert, "Bert")
+    (family.folder / "bert.jpg").unlink()
+    (family.folder / "bert.jpg").mkdir()
+    with pytest.raises(FamtagError, match=r"Cannot read .*bert\.jpg"):
+        export_folders(out, copy=True)

@@ -179,3 +179,9 @@ def test_no_file_gives_a_traceback(tmp_path, noise):
 def test_any_date_that_is_read_can_be_shown_and_read_again(text):
     days = days_in(text)
     assert parse_life_date(format_period(*days) or "unknown", past=False) == days
+
+
+def test_a_header_that_is_no_line_is_refused(tmp_path):
+    (tmp_path / "tree.ged").write_text("0 HEAD:\n0 TRLR:\n")
+    with pytest.raises(FamtagError, match="not GEDCOM"):
+        read_gedcom(tmp_path / "tree.ged")

@@ -51,7 +51,7 @@ class Line:
 def read_records(file: Path) -> Iterator[Line]:
     """The header first."""
     text = _decoded(read_bytes(file, LARGEST), file)
-    if not re.match(r"\s*0\s+HEAD\b", text, re.IGNORECASE):
+    if not re.match(r"\s*0[ \t]+HEAD\s", text, re.IGNORECASE):
         raise FamtagError(f"{file} is not GEDCOM: it does not begin with `0 HEAD`.", hint=_AGAIN)
     if not re.search(r"[\r\n][ \t]*0[ \t]+(@\w+@ )?TRLR", text, re.IGNORECASE):
         raise FamtagError(f"{file} is cut short: it does not end with `0 TRLR`.", hint=_AGAIN)
