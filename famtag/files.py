@@ -2,8 +2,8 @@
 
 import os
 import re
+import secrets
 import shutil
-import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from functools import lru_cache
@@ -25,8 +25,11 @@ def drafting(target: Path, *, private: bool = True) -> Iterator[Path]:
     Only its owner can read a `private` one. Any other gets the old file's permissions, or those of any new file.
     """
     _tidy_once(target.parent)
-    with tempfile.TemporaryDirectory(dir=target.parent, prefix=f".famtag-{os.getpid()}-") as folder:
-        draft = Path(folder, target.name)
+    folder = target.parent / f".famtag-{os.getpid()}-{secrets.token_hex(4)}"
+    # On Windows a file takes its rights from the folder in which it is made, and keeps them when it is moved.
+    folder.mkdir(mode=0o777 if os.name == "nt" and not private else 0o700)
+    try:
+        draft = folder / target.name
         draft.touch(mode=0o600 if private else 0o666)
         yield draft
         with draft.open("r+b") as file:
@@ -34,6 +37,8 @@ def drafting(target: Path, *, private: bool = True) -> Iterator[Path]:
         if not private:
             _copy_access(target, draft)
         draft.replace(target)
+    finally:
+        shutil.rmtree(folder, ignore_errors=True)
 
 
 def _copy_access(old: Path, new: Path) -> None:
