@@ -1,4 +1,5 @@
 import hashlib
+import pickle
 import threading
 from dataclasses import replace
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -11,6 +12,7 @@ from huggingface_hub import constants, hf_hub_url
 from famtag import settings
 from famtag.errors import FamtagError
 from famtag.vision.models import downloads
+from famtag.vision.models.checkpoints import load_checkpoint
 from famtag.vision.models.downloads import choose_pack
 from famtag.vision.models.weights import FACENET_CHECKPOINT, is_present
 from famtag.vision.packs import PACKS
@@ -159,3 +161,15 @@ def test_the_models_command(famtag_cli, tmp_path):
     assert [pack["name"] for pack in in_other if pack["in_use"]] == ["builtin"]
     refused = famtag_cli("models", "use", "arcface-r50")
     assert (refused.code, "--models-dir" in refused.err) == (1, True)
+
+
+class Intruder:
+    def __reduce__(self):
+        return str, ("ran",)
+
+
+def test_only_the_published_checkpoint_is_read_as_a_pickle(tmp_path):
+    torch.save({"value": Intruder()}, file := tmp_path / "old.pt", _use_new_zipfile_serialization=False)
+    assert load_checkpoint(file, hashlib.sha256(file.read_bytes()).hexdigest()) == {"value": "ran"}
+    with pytest.raises(pickle.UnpicklingError):
+        load_checkpoint(file, "0" * 64)

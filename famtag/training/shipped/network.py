@@ -9,6 +9,9 @@ from pathlib import Path
 import torch
 from torch import Tensor, nn
 
+from famtag.vision.models.checkpoints import load_checkpoint
+
+FACESDK_SHA256 = "90a00ba1d8b0b688af3deb731ed53dca582e6106805d1bc3cfdef55f570493f4"  # of its model.pt
 DIMENSIONS = 128
 OLDEST = 100  # years
 FORK = 10  # bottlenecks before the branch for age and gender; tuning them for kinship gains nothing
@@ -84,7 +87,7 @@ class FaceNetwork(nn.Module):
 
 def starting_network(checkpoint: Path) -> FaceNetwork:
     """Load facesdk's model.pt, whose layers have other names than ours."""
-    theirs = torch.load(checkpoint, map_location="cpu", weights_only=True)
+    theirs = load_checkpoint(checkpoint, FACESDK_SHA256)
     order = ["conv1", "dw_conv.depthwise", "dw_conv.bn1", "dw_conv.pointwise", "dw_conv.bn2"]
     order += ["features", "conv2", "gdconv", "conv3", "bn"]
     values = [value for part in order for name, value in theirs.items() if name.startswith(f"{part}.")]
