@@ -62,5 +62,13 @@ def face_box(left: float, top: float, width: float, height: float) -> Box | None
 
 def shared_part(a: Box, b: Box) -> float:
     """Intersection over union."""
-    shared = max(min(a[2], b[2]) - max(a[0], b[0]), 0) * max(min(a[3], b[3]) - max(a[1], b[1]), 0)
-    return shared and shared / (sum((box[2] - box[0]) * (box[3] - box[1]) for box in (a, b)) - shared)
+    shared = shared_area(a, b)
+    return shared and shared / (area(a) + area(b) - shared)
+
+
+def shared_area(a: Box, b: Box) -> float:
+    return area((max(a[0], b[0]), max(a[1], b[1]), min(a[2], b[2]), min(a[3], b[3])))
+
+
+def area(box: Box) -> float:
+    return max(box[2] - box[0], 0) * max(box[3] - box[1], 0)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Protocol
 
-from famtag.formats.frames import Frame, to_upright
+from famtag.formats.frames import Frame, area, shared_area, shared_part, to_upright
 from famtag.store.photos import StoredFace, StoredPhoto
 from famtag.vision.results import Box, Floats
 
@@ -39,11 +39,8 @@ class Match:
 
 def overlap(a: Box, b: Box) -> float:
     """Intersection over union, or 0 unless the boxes can be of one face. Detectors and people draw them differently."""
-    shared = max(min(a[2], b[2]) - max(a[0], b[0]), 0) * max(min(a[3], b[3]) - max(a[1], b[1]), 0)
-    areas = [(box[2] - box[0]) * (box[3] - box[1]) for box in (a, b)]
-    if shared <= max(0.6 * min(areas), 0.1 * max(areas)):
-        return 0
-    return shared / (sum(areas) - shared)
+    smaller, larger = sorted(map(area, (a, b)))
+    return shared_part(a, b) if shared_area(a, b) > max(0.6 * smaller, 0.1 * larger) else 0
 
 
 def match_same_bytes(old: StoredPhoto, new: Sequence[Seen]) -> Match:

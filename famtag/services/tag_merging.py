@@ -7,10 +7,10 @@ from pathlib import Path
 from famtag.formats import region_writing as writing
 from famtag.formats import xmp
 from famtag.formats.frames import Frame, to_stored, to_upright
-from famtag.formats.regions import mwg_entries, read_regions
+from famtag.formats.regions import Regions, mwg_entries, read_regions
 from famtag.formats.tags import BadTags, Region
 from famtag.services.tag_following import Conflict
-from famtag.services.tag_names import PLACEHOLDERS, Names, same_name, tidied
+from famtag.services.tag_names import Names, names_nobody, same_name, tidied
 from famtag.services.tag_places import LIVE, lies_on_forgotten, nearness, pair_up, place_of
 from famtag.store.photos import StoredPhoto
 from famtag.store.tags import Source, Standing, State, Tag
@@ -55,7 +55,7 @@ class Merge:
     def run(self, inside: list[Region]) -> None:
         """`inside` are the regions in the photo itself."""
         found = read_regions(self._packet)
-        regions = [one for one in found.faces if one.box and one.name and (one.ours or not _is_placeholder(one))]
+        regions = [one for one in found.faces if one.box and not names_nobody(one)]
         fresh = self._shown.frame.fits(found.size)
         if not fresh and not all(one.ours for one in regions):
             raise BadTags("its regions were drawn before the photo was cropped or turned")
@@ -63,11 +63,19 @@ class Merge:
         pairs = pair_up(regions, self._shown.frame.orientation, self._boxes, known)
         for at, region in enumerate(regions):
             if region.ours and (not fresh or self._was_seen(region, pairs.get(at), orphaned=at in pairs)):
-                self._renew(region, pairs.get(at), inside, fresh=fresh)
+                self._renew(region, pairs.get(at), fresh=fresh)
             else:
                 self._leave(region, pairs.get(at))
         self._respect_removals([one for one in found.record if one.name and not any(map(one.repeats, regions))])
         self._add(fresh=fresh and found.size is not None)
+        self._keep_hidden(found, inside)
+
+    def _keep_hidden(self, found: Regions, inside: list[Region]) -> None:
+        """A list of famtag's hides only what is in its record, so what the sidecar has replaced so far goes there."""
+        record = read_regions(self._packet).record
+        for one in inside if record or found.record else ():
+            if one.name and one.box and found.hides(one) and not any(map(one.lies_on, record)):
+                writing.record(self._packet, Region("", one.box))
 
     def _was_seen(self, region: Region, face_id: int | None, *, orphaned: bool) -> bool:
         """Whether the library knows of this region. Another library may have written it since the last scan."""
@@ -82,7 +90,7 @@ class Merge:
         on_their_face = box and lies_on_forgotten(self._shown.photo, box, self._boxes.get(face_id or 0))
         return bool(on_their_face) or self._names.is_forgotten(tidied(region.name))
 
-    def _renew(self, region: Region, face_id: int | None, inside: list[Region], *, fresh: bool) -> None:
+    def _renew(self, region: Region, face_id: int | None, *, fresh: bool) -> None:
         wanted = self._to_add.get(face_id or 0)
         if face_id and wanted and fresh and wanted.box and region.box and nearness(wanted.box, region.box):
             self._to_add[face_id] = wanted = replace(wanted, box=region.box)  # someone may have adjusted it
@@ -91,8 +99,6 @@ class Merge:
                 return
         writing.remove_region(self._packet, region)
         self.tags = [one for one in self.tags if not (one in self._said and one.place == place_of(region))]
-        if not wanted and any(map(region.lies_on, inside)):
-            writing.record(self._packet, Region("", region.box))
 
     def _leave(self, region: Region, face_id: int | None) -> None:
         if face_id is None:  # a box far off its face is no reason for a second one
@@ -152,7 +158,3 @@ class Merge:
             drawn=any(one.drawn and one.face_id == face_id for one in self._shown.tags),
         )
         self.tags = [one for one in self.tags if not (one in self._said and one.face_id == face_id)] + [tag]
-
-
-def _is_placeholder(region: Region) -> bool:
-    return region.name.lower() in PLACEHOLDERS

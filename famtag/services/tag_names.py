@@ -6,6 +6,7 @@ from collections.abc import Collection
 from functools import cached_property
 
 from famtag.errors import FamtagError
+from famtag.formats.tags import Region
 from famtag.media.digest import digest_of
 from famtag.services.resolve import clean_name, name_key
 from famtag.store import people, tags
@@ -54,6 +55,11 @@ class Names:
 def tidied(name: str) -> str:
     """Without what is not text. Empty if nothing is left."""
     return " ".join("".join(" " if unicodedata.category(one) in ("Cc", "Cs") else one for one in name).split())
+
+
+def names_nobody(region: Region) -> bool:
+    name = tidied(region.name)
+    return not name or (name.lower() in PLACEHOLDERS and not region.ours)
 
 
 def fault_in(name: str) -> str | None:

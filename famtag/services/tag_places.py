@@ -7,7 +7,7 @@ from famtag.formats.frames import Box, Frame, shared_part, to_upright
 from famtag.formats.tags import Region
 from famtag.services.matching import best_pairs, overlap
 from famtag.services.resolve import name_key
-from famtag.services.tag_names import PLACEHOLDERS, Names, fault_in, same_name, tidied
+from famtag.services.tag_names import Names, fault_in, names_nobody, same_name, tidied
 from famtag.services.tag_sources import Said
 from famtag.store.photos import StoredPhoto
 from famtag.store.tags import Source, State, Tag
@@ -115,7 +115,7 @@ class Placer:
 
     def _is_usable(self, region: Region) -> bool:
         name = tidied(region.name)
-        if not name or (name.lower() in PLACEHOLDERS and not region.ours) or self._names.is_forgotten(name):
+        if names_nobody(region) or self._names.is_forgotten(name):
             return False
         if fault := fault_in(name):
             self.placed.refused.append(fault)

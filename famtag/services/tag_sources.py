@@ -21,6 +21,7 @@ from famtag.media.embedded import Embedded
 from famtag.media.sidecars import Folder, Sidecars
 from famtag.media.suffixes import is_raw
 from famtag.media.walk import CLOUD_ONLY, is_cloud_only
+from famtag.services.tag_packets import packet_with_regions
 from famtag.store.readings import Reading
 from famtag.store.tags import Source
 
@@ -59,12 +60,6 @@ def read_file(path: Path) -> bytes:
         return path.read_bytes()
     except OSError as error:
         raise OutOfReach(f"cannot be read: {error.strerror}") from error
-
-
-def packet_with_regions(embedded: Embedded) -> xmp.Node:
-    """Of the two that a JPEG may hold."""
-    packet = xmp.parse(embedded.xmp or xmp.EMPTY)
-    return xmp.parse(embedded.extended_xmp) if embedded.extended_xmp and not read_regions(packet).faces else packet
 
 
 class TagReader:

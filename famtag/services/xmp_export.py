@@ -27,17 +27,15 @@ from famtag.services.skipping import SkippedFile
 from famtag.services.tag_following import Conflict
 from famtag.services.tag_merging import Merge, Shown, wanted_regions
 from famtag.services.tag_names import Names
+from famtag.services.tag_packets import first_packet, packets_inside
 from famtag.services.tag_reading import pages_of_files
-from famtag.services.tag_sources import TagReader, packet_with_regions, read_file
+from famtag.services.tag_sources import TagReader, read_file
 from famtag.settings import PathLike
 from famtag.store import paths as known
 from famtag.store import photos, readings, tags
 from famtag.store.library import Db, Library, open_library
 from famtag.store.readings import PhotoFile
 from famtag.store.tags import Source, Tag
-
-# A sidecar's orientation would overrule any later correction of the photo's. The others are about another packet.
-NOT_COPIED = ("tiff:Orientation", "xmpNote:HasExtendedXMP", notes.FOR_SUFFIX, notes.COPIED_DATE)
 
 
 @dataclass(frozen=True)
@@ -161,8 +159,8 @@ class _Export:
         old = _contents(target)
         if old is None:
             shown = replace(shown, tags=[one for one in shown.tags if (one.file_id, one.source) != (file.id, source)])
-        own, holder = _packets_inside(embedded)
-        packet = _first_packet(own, embedded) if old is None else xmp.parse(old)
+        own, holder = packets_inside(embedded)
+        packet = first_packet(own, embedded) if old is None else xmp.parse(old)
         before, inside = xmp.to_bytes(packet), read_regions(holder)
         if (date := xmp_date(before)) != embedded.taken and notes.is_copied_date(packet, date):
             notes.drop_dates(packet)  # the photo's own has been corrected since
@@ -218,27 +216,3 @@ def _contents(sidecar: Path) -> bytes | None:
 def _is_read_only(path: Path) -> bool:
     """An administrator could write all the same, and so could anyone by replacing the file."""
     return not os.access(path, os.W_OK) or not path.stat().st_mode & (stat.S_IWUSR | stat.S_IWGRP | stat.S_IWOTH)
-
-
-def _packets_inside(embedded: Embedded) -> tuple[xmp.Node, xmp.Node]:
-    """The photo's own XMP, and the packet with its regions. What cannot be read here, no other program shows."""
-    with suppress(BadTags):
-        holder = packet_with_regions(embedded)
-        read_regions(holder)
-        return xmp.parse(embedded.xmp or xmp.EMPTY), holder
-    return xmp.parse(xmp.EMPTY), xmp.parse(xmp.EMPTY)
-
-
-def _first_packet(own: xmp.Node, embedded: Embedded) -> xmp.Node:
-    """digiKam ignores the XMP in a photo that has a sidecar, so a new sidecar starts as a copy of it."""
-    packet = xmp.parse(xmp.EMPTY)
-    xmp.add_copies(packet, own)
-    writing.clear_regions(packet)
-    for key in NOT_COPIED:
-        xmp.delete(packet, key)
-    if embedded.taken and xmp_date(xmp.to_bytes(packet)) == embedded.taken:
-        notes.note_copied_date(packet, embedded.taken)
-    else:
-        notes.drop_dates(packet)
-    writing.add_plain_keywords(packet, embedded.keywords)
-    return packet

@@ -173,11 +173,11 @@ def import_label(db: Db, face_id: int, person_id: int) -> None:
     db.execute(_IMPORT, {"face_id": face_id, "person_id": person_id, "source": "imported"})
 
 
-def withdraw_label(db: Db, face_id: int, *, drawn: bool) -> bool:
-    """A face that only the tag had marked goes with it; the result says whether it has."""
+def withdraw_label(db: Db, face_id: int, *, drawn: bool) -> None:
+    """A face that only the tag had marked goes with it."""
     db.execute(delete(label).where(label.c.face_id == face_id))
-    unneeded = delete(face).where(face.c.id == face_id, face.c.missed, ~is_mentioned(face))
-    return drawn and bool(db.execute(unneeded).rowcount)
+    if drawn:
+        db.execute(delete(face).where(face.c.id == face_id, face.c.missed, ~is_mentioned(face)))
 
 
 def has_confirmed_faces(db: Db, person_id: int) -> bool:

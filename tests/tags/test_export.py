@@ -7,7 +7,9 @@ from pathlib import Path
 import pytest
 
 import famtag
+from famtag.formats import xmp
 from famtag.formats.frames import to_upright
+from famtag.formats.regions import mwg_entries
 from tests.tags.conftest import EMPTY_PLACE, PLACES, packet
 
 KEYWORDS = "<dc:subject><r:Bag><r:li>Holiday</r:li></r:Bag></dc:subject>"
@@ -302,3 +304,27 @@ def test_a_date_that_we_copied_does_not_hide_a_later_correction(album):
     assert [one.taken[:4] for one in famtag.photos()] == ["1970", "1980"]
     [sidecar] = famtag.export_xmp().written
     assert "2020-" not in Path(sidecar).read_text()
+
+
+def test_a_region_that_was_removed_outside_does_not_return_from_inside_the_photo(album):
+    album.add("a.jpg", "anna", "bert", xmp=packet("Anna", "Bert"))
+    album.scan()
+    [sidecar] = map(Path, famtag.export_xmp().written)
+    edited = xmp.parse(sidecar.read_bytes())
+    xmp.remove(next(node for node, region in mwg_entries(edited) if region.name == "Anna"))
+    album.write(sidecar.name, xmp.to_bytes(edited))
+    for _ in range(2):
+        album.scan()
+        famtag.export_xmp()
+        assert [face.name for face in album.faces("a.jpg")] == [None, "Bert"]
+        assert re.findall(r":Name>(\w+)", sidecar.read_text()) == ["Bert"]
+
+
+def test_what_an_emptied_list_replaced_stays_replaced_when_we_add_to_it(album):
+    album.add("a.jpg", "anna", "bert", xmp=packet("Anna"))
+    album.write("a.xmp", re.sub(b"<r:li>.*</r:li>", b"", packet("Anna")))
+    album.scan()
+    famtag.name(album.face("a.jpg", 1).id, "Bert")
+    famtag.export_xmp()
+    album.scan()
+    assert [face.name for face in album.faces("a.jpg")] == [None, "Bert"]
