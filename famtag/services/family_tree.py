@@ -11,6 +11,7 @@ from famtag.services.listings import Person, as_person
 from famtag.services.relations import Relation, as_relation, link_in, warn_if_outdated
 from famtag.services.resolve import Ref, describe, find_person
 from famtag.services.trees import tree_around
+from famtag.services.wording import counted
 from famtag.settings import PathLike
 from famtag.store import browsing, listings, proposals, relations
 from famtag.store.library import Db, open_library
@@ -116,7 +117,7 @@ def _nearest(whole: Tree, starts: list[int], limit: int) -> list[int]:
 
 
 def _caption(person: int, member: Member) -> str:
-    more = f" and {member.more} more link{'s' * (member.more > 1)}" if member.more else ""
+    more = f" and {counted(member.more, 'more link')}" if member.more else ""
     return f"{describe(person, member.name)} {member.lifetime}".strip() + more
 
 

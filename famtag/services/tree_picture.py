@@ -13,7 +13,7 @@ from PIL import Image
 from famtag.errors import FamtagError
 from famtag.services.family_tree import FamilyTree, Line, Member
 from famtag.services.pictures import write_picture
-from famtag.services.tree_shapes import LINE_HEIGHT, RADIUS, Curve, curve_of, name_lines, pixels, size
+from famtag.services.tree_shapes import RADIUS, Curve, caption, curves, pixels, size
 
 SIGNATURE = b'<svg id="famtag-tree"'  # only a file that starts so is ever overwritten
 INK, FAINT, PROPOSED, PAPER, BLANK = "#22262b", "#69717a", "#b4560f", "#ffffff", "#e4e7ea"
@@ -40,10 +40,10 @@ def _picture(tree: FamilyTree, crops: Mapping[int, bytes]) -> Element:
     _add(_add(svg, "clipPath", id="face"), "circle", r=RADIUS)
     _add(svg, "rect", width=width, height=height, fill=PAPER)
     words = {one.id: f"#{one.id}: {one.words} ({one.status})" for one in tree.relations}
-    curves = [(line, curve_of(line)) for line in tree.lines]
-    for line, curve in curves:
+    lines = curves(tree, with_id=True)
+    for line, curve in lines:
         _draw_line(svg, line, curve, "\n".join(words[one] for one in line.relations))
-    for line, curve in curves:
+    for line, curve in lines:
         if line.label:
             (x, y), half = curve.label, curve.label_width / 2
             _add(svg, "rect", x=x - half, y=y - 7, width=2 * half, height=14, rx=7, fill=PAPER)
@@ -81,11 +81,9 @@ def _draw_member(svg: Element, member: Member, crop: bytes) -> None:
         _add(
             group, "image", href=href, x=-RADIUS, y=-RADIUS, width=2 * RADIUS, height=2 * RADIUS, clip_path="url(#face)"
         )
-    names = name_lines(member)
-    details = filter(None, (member.name and member.id, member.lifetime, member.more and f"+{member.more} links"))
-    for at, text in enumerate([*names, " · ".join(map(str, details))], 1):
-        points, colour = (13, INK) if at <= len(names) else (11, FAINT)
-        _add(group, "text", text, y=RADIUS + 2 + at * LINE_HEIGHT, font_size=points, fill=colour)
+    for words in caption(member, with_id=True):
+        points, colour = (13, INK) if words.is_name else (11, FAINT)
+        _add(group, "text", words.text, y=words.y, font_size=points, fill=colour)
 
 
 def _add(parent: Element, tag: str, text: str | None = None, **attributes: object) -> Element:

@@ -5,10 +5,11 @@ from dataclasses import dataclass
 
 from famtag.family.layout import Point
 from famtag.services.family_tree import FamilyTree, Line, Member
+from famtag.services.wording import counted
 
 COLUMN, ROW, MARGIN, RADIUS = 150, 250, 95, 42
 LINE_HEIGHT, NAME_CHARACTERS = 16, 18
-CAPTION = RADIUS + 3 * LINE_HEIGHT + 6  # from a face's centre to below its words
+WORDS_FROM = RADIUS + 4  # below a face's centre
 FORK_DROP = 12  # forks lie a little below the middle of two rows, clear of the captions
 
 
@@ -19,25 +20,42 @@ class Curve:
     label_width: float
 
 
+@dataclass(frozen=True)
+class Words:
+    text: str
+    y: int  # of its baseline, below the face's centre
+    is_name: bool
+
+
 def size(tree: FamilyTree) -> tuple[int, int]:
     right, bottom = pixels(
         (max((one.x for one in tree.people), default=0), max((one.y for one in tree.people), default=0))
     )
-    return round(max(right + MARGIN, 2 * COLUMN)), round(bottom + CAPTION + 3 * LINE_HEIGHT)
+    return round(max(right + MARGIN, 2 * COLUMN)), round(bottom + WORDS_FROM + 6 * LINE_HEIGHT)
 
 
 def pixels(point: Point) -> Point:
     return MARGIN + point[0] * COLUMN, MARGIN + point[1] * ROW
 
 
-def name_lines(member: Member) -> list[str]:
-    return textwrap.wrap(member.name or member.id, NAME_CHARACTERS, max_lines=2, placeholder="…")
+def caption(member: Member, *, with_id: bool) -> list[Words]:
+    """The lines under their face."""
+    names = textwrap.wrap(member.name or member.id, NAME_CHARACTERS, max_lines=2, placeholder="…")
+    facts = (with_id and member.name and member.id, member.lifetime, member.more and f"+{counted(member.more, 'link')}")
+    lines = filter(None, [*names, " · ".join(str(one) for one in facts if one)])
+    return [Words(text, WORDS_FROM + at * LINE_HEIGHT, at <= len(names)) for at, text in enumerate(lines, 1)]
 
 
-def curve_of(line: Line) -> Curve:
+def curves(tree: FamilyTree, *, with_id: bool) -> list[tuple[Line, Curve]]:
+    ends = {(one.x, one.y): caption(one, with_id=with_id)[-1].y + LINE_HEIGHT / 2 for one in tree.people}
+    return [(line, _curve(line, ends.get(line.start, FORK_DROP))) for line in tree.lines]
+
+
+def _curve(line: Line, drop: float) -> Curve:
+    """A line that leads down begins this far below its start."""
     (x0, y0), (x1, y1) = pixels(line.start), pixels(line.end)
     if y0 != y1:  # from below a caption or a fork, to a fork or the top of a face
-        y0 += FORK_DROP if line.start[1] % 1 else CAPTION
+        y0 += drop
         y1 += FORK_DROP if line.end[1] % 1 else -RADIUS
         controls, along = ((x0, (y0 + y1) / 2), (x1, (y0 + y1) / 2)), 0.8 if line.start[1] % 1 else 0.5
     elif line.kind == "partner" and abs(x1 - x0) < 1.5 * COLUMN:

@@ -8,6 +8,7 @@ from famtag.errors import FamtagError
 from famtag.services import editing, face_edits, person_edits, photo_edits, relation_edits
 from famtag.services.editing import Edited
 from famtag.services.photo_edits import PhotoId
+from famtag.services.resolve import namesakes, person_key
 from famtag.services.review import certainty, upkeep
 from famtag.store import browsing
 from famtag.web.context import ID, networks, number, numbers, options, person_in, reading
@@ -27,7 +28,7 @@ logging.getLogger("famtag.services").addHandler(_Notices(logging.WARNING))
 
 
 def _toast(summary: str, *, undoable: bool = False, **then: object) -> str:
-    """`then` tells the page where to `go`, what to `focus`, or which `person` came of it."""
+    """`then` tells the page where to `go`, what to `focus`, which `person` came of it, or whom to `compare`."""
     with reading():
         return render_template("parts/toast.html", summary=summary, edit=g.latest_edit if undoable else None, then=then)
 
@@ -71,12 +72,16 @@ def rank() -> str:
 @routes.post("/name")
 def name() -> str:
     """Choosing someone whom the library knows says that the two are one. An empty name takes theirs away."""
-    who, known = request.form["who"], request.form.get("person")
-    if not known:
-        given = request.form["name"]
-        return _done(face_edits.name(who, given, library=options().library)) if given.strip() else details()
-    edit = person_edits.merge(who, known, library=options().library)
-    return _done(edit, go=url_for("person.page", person_id=edit.person) if "follow" in request.form else None)
+    who, given = request.form["who"], request.form.get("name", "")
+    if known := request.form.get("person"):
+        edit = person_edits.merge(who, known, library=options().library)
+        return _done(edit, go=url_for("person.page", person_id=edit.person) if "follow" in request.form else None)
+    if not given.strip():
+        return details()
+    edit = face_edits.name(who, given, library=options().library)
+    with reading() as db:
+        others = [key for key in map(person_key, namesakes(db, given)) if key != edit.person]
+    return _done(edit, compare=others and url_for("questions.compare", people=f"{edit.person},{others[0]}"))
 
 
 @routes.post("/merge")

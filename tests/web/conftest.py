@@ -89,6 +89,11 @@ def chromium():
         yield browser
 
 
+def _is_foreseen(line):
+    """An edit that was refused, or the page of someone who is gone."""
+    return "status of 400" in line.text or ("status of 404" in line.text and "/people/" in line.location["url"])
+
+
 @pytest.fixture
 def page(chromium, library):
     """A test fails if its page logs an error, breaks the content security policy or asks another host."""
@@ -96,7 +101,7 @@ def page(chromium, library):
     with serving(library) as link, chromium.new_context(base_url=link, reduced_motion="reduce") as context:
         page = context.new_page()
         page.on("pageerror", lambda error: problems.append(str(error)))
-        page.on("console", lambda line: "status of 400" in line.text or problems.append(line.text))
+        page.on("console", lambda line: _is_foreseen(line) or problems.append(line.text))
         page.on("request", lambda request: request.url.startswith((link, "data:")) or problems.append(request.url))
         yield page
     assert not problems

@@ -17,6 +17,13 @@ def press(page, *keys):
     page.locator("body:not([aria-busy])").wait_for()
 
 
+def hold(page, key):
+    for _ in range(3):
+        page.keyboard.down(key)
+    page.keyboard.up(key)
+    press(page)
+
+
 def enter(page, *lines):
     """Without a pause between them."""
     page.keyboard.type("".join(f"{line}\n" for line in lines))
@@ -42,7 +49,8 @@ def test_name_with_completion_merge_and_undo_by_keyboard(family, page):
 
     press(page, "Escape")
     page.locator(f"#name-{family.face('old.jpg').person}").focus()
-    enter(page, "anna berg")
+    page.keyboard.type("anna berg")
+    press(page, "ArrowDown", "Enter")
     assert family.face("old.jpg").person == family.anna
     expect(page.locator(".tile")).to_have_count(3)
     expect(page.locator(".toast")).to_contain_text("Merged")
@@ -51,6 +59,66 @@ def test_name_with_completion_merge_and_undo_by_keyboard(family, page):
     assert names() == ["Anna Berg", None, None, None]
     expect(page.locator(".tile")).to_have_count(4)
     expect(page.locator(f"#name-{family.bert}")).to_have_value("")
+
+
+def test_a_grandson_with_his_grandfathers_name_stays_himself(family, page):
+    family.add("old.jpg", "old anna")
+    family.scan()
+    famtag.name(family.anna, "John Berg")
+    page.goto("./")
+    page.locator(f"#name-{family.face('old.jpg').person}").focus()
+    enter(page, "John Berg")
+    assert names().count("John Berg") == 2
+    page.locator("#search").focus()
+    press(page, "Escape", "=")
+    expect(page.locator(".side")).to_have_count(2)
+
+
+def test_a_double_click_or_a_held_key_acts_once(family, page):
+    page.goto(f"people/{family.anna}")
+    press(page, "ArrowRight")
+    page.get_by_role("button", name="Hide").dblclick()
+    press(page)
+    assert len(famtag.history()) == 1
+    press(page, "h", "h")
+    page.keyboard.down("Control")
+    hold(page, "z")
+    page.keyboard.up("Control")
+    assert len(famtag.history()) == 2
+    page.locator("#undo button").focus()
+    hold(page, "Enter")
+    assert len(famtag.history()) == 1
+
+
+def test_keys_work_on_a_russian_keyboard_and_leave_an_input_method_alone(family, page):
+    page.goto("./")
+    browser = page.context.new_cdp_session(page)
+    browser.send("Input.dispatchKeyEvent", {"type": "rawKeyDown", "key": "т", "code": "KeyN"})
+    field = page.locator(f"#name-{family.anna}")
+    expect(field).to_be_focused()
+    browser.send("Input.imeSetComposition", {"text": "やま", "selectionStart": 2, "selectionEnd": 2})
+    for key in ("Enter", "Escape"):
+        browser.send("Input.dispatchKeyEvent", {"type": "rawKeyDown", "key": key, "code": key})
+    expect(field).to_be_focused()
+    assert famtag.history() == []
+
+
+def test_going_back_selects_nobody_else(family, page):
+    page.goto("./")
+    press(page, "ArrowRight", "Shift+ArrowRight", "m")
+    page.wait_for_url("**/compare?*")
+    press(page, "y")
+    page.go_back()
+    expect(page.locator(".tile")).to_have_count(2)
+    assert not page.locator(f"#{family.cleo} [type=checkbox]").is_checked()
+
+
+def test_the_page_of_someone_whom_a_command_has_merged_says_why_it_leaves(family, page):
+    page.goto(f"people/{family.cleo}")
+    famtag.merge(family.cleo, family.anna)
+    page.evaluate("dispatchEvent(new Event('focus'))")
+    expect(page.locator(".toast")).to_contain_text("merged or forgotten")
+    expect(page.locator(f"#{family.anna}")).to_be_visible()
 
 
 def test_two_people_are_merged_side_by_side_and_the_toast_undoes_it(family, page):

@@ -3,6 +3,7 @@
 import os
 import sys
 import tempfile
+from pathlib import Path
 
 import pytest
 
@@ -45,15 +46,19 @@ def test_search_ignores_case_and_accents(family, site):
     assert site.tiles("?q=BERG") == [family.anna, family.bert]
     assert site.tiles("?q=%25") == []
     assert site.tiles("?show=unnamed") == [family.cleo]
+    famtag.name(family.cleo, "山田太郎")
+    assert site.tiles("?q=太郎") == [family.cleo]
 
 
-def test_a_known_name_means_that_person_unless_the_two_share_a_photo(family, site):
-    family.add("old.jpg", "old anna")
-    family.scan()
+def test_a_known_name_gives_a_face_to_that_person_but_merges_only_by_choice(family, site):
     famtag.name(family.anna, "Anna Berg")
+    famtag.name(family.cleo, "Cleo Bergman")
     meant = "//li[@data-meant]/@data-person"
-    assert site.page(f"names?q=anna+berg&about={family.face('old.jpg').person}").xpath(meant) == [family.anna]
-    assert site.page(f"names?q=anna+berg&about={family.bert}").xpath(meant) == []
+    assert site.page("names?q=anna+berg").xpath(meant) == [family.anna]
+    assert site.page(f"names?q={family.anna}&about={family.bert}").xpath(meant) == [family.anna]
+    whole = site.page(f"names?q=anna+berg&about={family.bert}")
+    assert (whole.xpath(meant), whole.xpath("//li[2]/@data-person")) == ([], [family.anna])
+    assert site.page(f"names?q=Anna+&about={family.bert}").xpath("//li[2]/@data-name") == ["Anna Berg"]
     assert site.page("names?q=Anna").xpath(meant) == []
     assert "Bert Berg" in site.page("names?q=Bert+b").xpath("//li/@data-name")
 
@@ -183,6 +188,25 @@ def test_the_tree_shows_a_family_that_has_no_photos_among_the_first(family, site
     page = site.page("tree?least=100")
     assert set(page.xpath("//svg/g/@id")) == {family.bert, family.cleo}
     assert not page.xpath("//a[contains(@class, 'proposed')]")
+
+
+def test_a_line_in_the_tree_starts_just_below_its_parents_words(family, site):
+    famtag.relate(family.anna, "parent", family.cleo)
+    for name in ("Anna", "Anna Maria Magdalena Berg"):
+        famtag.name(family.anna, name)
+        page = site.page("tree?least=100")
+        parent = page.get_element_by_id(family.anna)
+        words_end = float(parent.get("transform").split()[1][:-1]) + float(parent.xpath(".//text/@y")[-1])
+        line_starts = min(float(path.split()[0].split(",")[1]) for path in page.xpath("//svg/a/path/@d"))
+        assert 0 < line_starts - words_end < 12
+
+
+def test_someone_with_few_faces_is_compared_with_their_photos_while_those_are_online(family, site):
+    address, scenes = f"compare?people={family.anna},{family.cleo}", "//section[2]/div[@class='scenes']/a/@href"
+    (face,) = famtag.faces(family.cleo)
+    assert site.page(address).xpath(scenes) == [f"{site.prefix}photos/{photo_id(family, Path(face.photo).name)}"]
+    family.folder.rename(family.folder.with_name("elsewhere"))
+    assert site.page(address).xpath(scenes) == []
 
 
 def test_who_is_this_asks_about_each_face_and_keeps_nothing(bergs, site, monkeypatch, tmp_path):

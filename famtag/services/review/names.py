@@ -29,5 +29,6 @@ def with_surnames(db: Db, typed: str, count: int) -> list[str]:
 
 @lru_cache(maxsize=2**17)  # every key that is typed goes through every name
 def _plain(text: str) -> str:
-    """Without case or accents, and with a space before each word."""
-    return " " + "".join(one for one in name_key(text) if not unicodedata.combining(one)).replace("-", " ")
+    """Without case or accents, and with a space before each word. In Chinese, Japanese and Korean each sign is one."""
+    letters = (one for one in name_key(text).replace("-", " ") if not unicodedata.combining(one))
+    return " " + "".join(f" {one}" if unicodedata.east_asian_width(one) == "W" else one for one in letters)

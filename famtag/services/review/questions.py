@@ -1,6 +1,6 @@
 """The questions that a page asks: are these two one person, whose is this face, and how are these two related?"""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache
 from itertools import product
@@ -19,12 +19,14 @@ from famtag.store.paths import readable_path
 from famtag.store.people import all_names
 
 FACES_A_SIDE, AGES_A_SIDE, PHOTOS_TOGETHER = 12, 4, 3
+FEW_FACES, PHOTOS_A_SIDE = 4, 2
 
 
 @dataclass(frozen=True)
 class Side:
     person: Card
     faces: list[Tile]
+    photos: Sequence[int] = ()  # where there are few faces to go by, the scenes around them help
 
 
 @dataclass(frozen=True)
@@ -97,13 +99,21 @@ def at_like_ages(db: Db, relation: Relation) -> Kinship:
         relation,
         [Side(people[one], tiles(db, theirs)) for one, theirs in zip(ids, faces, strict=True)],
         ages,
-        [photo for photo in together if readable_path(db, photo)],
+        _online(db, together),
     )
 
 
 def _sides(db: Db, *person_ids: int) -> list[Side]:
-    people = cards(db, person_ids)
-    return [Side(people[one], some_faces(db, people[one], FACES_A_SIDE)) for one in person_ids]
+    people, sides = cards(db, person_ids), []
+    for one in person_ids:
+        faces = some_faces(db, people[one], FACES_A_SIDE)
+        photos = _online(db, {face.photo for face in faces}) if len(faces) <= FEW_FACES else []
+        sides.append(Side(people[one], faces, photos[:PHOTOS_A_SIDE]))
+    return sides
+
+
+def _online(db: Db, photo_ids: Iterable[int]) -> list[int]:
+    return [photo for photo in sorted(photo_ids) if readable_path(db, photo)]
 
 
 @cache

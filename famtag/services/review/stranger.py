@@ -8,6 +8,7 @@ from typing import IO
 
 from famtag.errors import FamtagError
 from famtag.media.decode import upright
+from famtag.media.opening import Unreadable
 from famtag.services.identity import Candidate, who
 from famtag.services.packs import pack_of
 from famtag.services.relatives import Relative, relatives
@@ -48,7 +49,7 @@ def look_up(
         with Workers(pack, models_dir=models_dir, device=device) as workers:
             (found,) = workers.portraits([path])
         if not isinstance(found, Analysis):
-            raise FamtagError(f"Cannot use {name}: {found.reason}.", hint="Choose a JPEG, HEIC, WebP, PNG or TIFF.")
+            raise Unreadable(Path(name), found.reason)
         if not found.faces:
             raise FamtagError(f"Found no face in {name}.", hint="Try a sharper picture, or crop it around the head.")
         sizes = {place: face.pixels for place, face in enumerate(found.faces, 1)}

@@ -2,7 +2,7 @@
 import { all, on, one, parsed } from "./dom.js";
 import { takeSelection } from "./grid.js";
 import { draw, isSwapping, withValue } from "./page.js";
-import { fromTemplate, showToast } from "./toast.js";
+import { showToast, unreachable } from "./toast.js";
 
 let queue = Promise.resolve();
 let waiting = 0;
@@ -10,8 +10,6 @@ let isBehind = false; // the page does not show the last edit, since more were w
 
 /** Resolves when everything that was sent so far is saved. */
 export const saved = () => queue;
-
-const unreachable = () => fromTemplate(one("#unreachable"));
 
 /** The element that the server answers with, which has the class "problem" if it refused. */
 export async function post(form, body) {

@@ -10,6 +10,12 @@ export function on(type, selector, handle, options) {
   document.addEventListener(type, listener, options);
 }
 
+/** In a listener that captures: as if the event had not happened. */
+export function drop(event) {
+  event.preventDefault();
+  event.stopPropagation();
+}
+
 /** From HTML that the server made, and so escaped. */
 export function parsed(html) {
   const template = document.createElement("template");
@@ -31,6 +37,15 @@ export function leave(field) {
 }
 
 export const isTyping = (event) => event.target.matches?.("input:not([type=checkbox]), select");
+
+/** In small letters. On a keyboard without Latin letters, the letter that has that place on an English one. */
+export function keyOf({ key, code }) {
+  const place = /^([^ -~]|Process$)/.test(key) && /^(?:Key|Digit)(.)$/.exec(code);
+  const name = place ? place[1] : key;
+  return name.length === 1 ? name.toLowerCase() : name;
+}
+
+export const isChord = (event, letter) => (event.ctrlKey || event.metaKey) && !event.shiftKey && keyOf(event) === letter;
 
 /** Whether a key press is free to be a shortcut of the page. */
 export const isShortcut = (event) =>

@@ -1,5 +1,5 @@
 // Moving and selecting in a grid. With nothing selected, an action is about the current tile.
-import { ARROWS, all, isShortcut, isTyping, on, one } from "./dom.js";
+import { ARROWS, all, isChord, isShortcut, isTyping, on, one } from "./dom.js";
 import { say } from "./toast.js";
 
 let anchor; // where a range starts
@@ -67,10 +67,10 @@ document.addEventListener("keydown", (event) => {
   if (!one(".tile") || one("dialog[open]")) return;
   const tile = event.target.closest(".tile");
   if (event.target.matches("#search") && ["Enter", "ArrowDown"].includes(event.key)) focusOn(one(".tile"));
-  else if ((event.ctrlKey || event.metaKey) && event.key === "a" && !isTyping(event)) select(tiles(), true);
+  else if (isChord(event, "a") && !isTyping(event)) select(tiles(), true);
   else if (!isShortcut(event)) return;
   else if (event.key in ARROWS) {
-    const inSight = tiles().find((one) => one.getBoundingClientRect().top > 100);
+    const inSight = tiles().find((other) => other.getBoundingClientRect().top > 100);
     const next = tile ? step(tile, ARROWS[event.key]) : (current() ?? inSight ?? one(".tile"));
     if (event.shiftKey && tile) select(between(tile, next), true);
     focusOn(next);

@@ -1,5 +1,5 @@
 // Shortcuts. Pressing the `data-key` of an element does what clicking it does; the help lists those on the page.
-import { all, enter, isTyping, leave, on, one } from "./dom.js";
+import { all, drop, enter, isChord, isTyping, keyOf, leave, on, one } from "./dom.js";
 import { hasSelection } from "./grid.js";
 
 function press(element) {
@@ -9,20 +9,28 @@ function press(element) {
 
 const withKeys = (within) => all("[data-key]", within).filter((element) => element.checkVisibility());
 
+// These go before every other listener. While an input method composes a word, Enter, Esc and the arrows are its own.
+// Safari sends the Enter that ends the word after the composition, and tells it only by its code.
+const isComposing = (event) => isTyping(event) && (event.isComposing || event.keyCode === 229);
+addEventListener("keydown", (event) => isComposing(event) && event.stopPropagation(), { capture: true });
+
+// A held Enter, or the second half of a double click, would be about the next face, question or edit.
+on("keydown", "*", (event) => event.repeat && event.key === "Enter" && drop(event), { capture: true });
+on("click", "form[method=post] button, a[data-swap]", (event) => event.detail > 1 && drop(event), { capture: true });
+
 // On the window, so that a grid, a field or a box that is being drawn has the key first.
 addEventListener("keydown", (event) => {
   const isUntouched = !isTyping(event) || event.target.value === event.target.defaultValue;
-  if ((event.ctrlKey || event.metaKey) && event.key === "z" && isUntouched) {
+  if (isChord(event, "z") && isUntouched) {
     event.preventDefault();
-    one("#undo").requestSubmit();
+    if (!event.repeat) one("#undo").requestSubmit();
   }
   if (event.defaultPrevented || event.ctrlKey || event.metaKey || event.altKey) return;
   if (isTyping(event)) {
     if (event.key === "Escape" && !one("dialog[open]")) giveUp(event.target);
     return;
   }
-  const key = event.key.length === 1 ? event.key.toLowerCase() : event.key;
-  const element = withKeys(one("dialog[open]") ?? document).find(({ dataset }) => dataset.key === key);
+  const element = withKeys(one("dialog[open]") ?? document).find(({ dataset }) => dataset.key === keyOf(event));
   if (element) event.preventDefault();
   // A key that is held down must not answer the questions that follow.
   if (element && !event.repeat) press(element);

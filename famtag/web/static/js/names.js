@@ -90,7 +90,7 @@ on("focusout", FIELD, (_, field) => {
 });
 
 on("keydown", FIELD, (event, field) => {
-  if (event.isComposing || !["Enter", "ArrowDown", "ArrowUp"].includes(event.key)) return;
+  if (!["Enter", "ArrowDown", "ArrowUp"].includes(event.key)) return;
   event.preventDefault();
   if (event.key === "Enter") return commit(field);
   steps += event.key === "ArrowDown" ? 1 : -1;

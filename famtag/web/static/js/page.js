@@ -1,10 +1,10 @@
 // Drawing the page again after a change, and loading a long grid as it scrolls.
 import { all, on, one, parsed } from "./dom.js";
 import { morph } from "./morph.js";
+import { say, showToast, unreachable } from "./toast.js";
 
 const POLL_MS = 4000;
 let turn = 0; // an answer that a later request has overtaken is dropped
-
 let swaps = 0;
 
 /** Whether what is on the screen is about to be replaced, as after Skip. */
@@ -22,7 +22,9 @@ export function withValue(name, value) {
 
 export function swap(url) {
   swaps++;
-  return draw(url).finally(() => swaps--);
+  return draw(url)
+    .catch(() => showToast(unreachable()))
+    .finally(() => swaps--);
 }
 
 /** An edit changes how certain the other faces are. They stay where they are, under the user's hand. */
@@ -39,9 +41,13 @@ export async function draw(url = location.href) {
   const mine = ++turn;
   history.replaceState(history.state, "", url);
   const response = await fetch(url);
-  if (response.status === 404) return draw(document.documentElement.dataset.home); // merged away, or undone
   const fresh = new DOMParser().parseFromString(await response.text(), "text/html");
-  if (mine !== turn || !one("#page", fresh)) return;
+  if (mine !== turn) return;
+  if (response.status === 403) throw new Error("Another run of famtag has this port.");
+  if (response.status === 404) {
+    if (!one(".toast")) say("What that page showed has been merged or forgotten.");
+    return draw(document.documentElement.dataset.home);
+  }
   keepOrder(one("#grid"), one("#grid", fresh));
   morph(one("#page"), one("#page", fresh));
   document.title = fresh.title;
@@ -50,8 +56,9 @@ export async function draw(url = location.href) {
 
 async function loadMore(marker) {
   const mine = turn;
-  const tiles = parsed(await (await fetch(one("a", marker).href)).text());
-  if (mine !== turn || !marker.isConnected) return;
+  const response = await fetch(one("a", marker).href);
+  const tiles = parsed(await response.text());
+  if (!response.ok || mine !== turn || !marker.isConnected) return;
   marker.removeAttribute("id");
   // A scan may have moved someone across the end of the page before.
   marker.replaceWith(...[...tiles.children].filter((tile) => !document.getElementById(tile.id)));
@@ -81,4 +88,5 @@ on("input", "[data-sets]", (_, field) => swap(withValue(field.name, field.value)
 // A scan or a command may have changed the library meanwhile. If famtag has stopped, the next edit says so.
 const catchUp = () => document.hidden || one("[aria-busy]") || draw().catch(() => {});
 addEventListener("focus", catchUp);
+addEventListener("pageshow", (event) => event.persisted && catchUp());
 setInterval(() => one("[data-poll]") && catchUp(), POLL_MS);

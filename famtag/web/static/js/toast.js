@@ -1,4 +1,4 @@
-import { one } from "./dom.js";
+import { isTyping, one } from "./dom.js";
 
 const SHOWN_MS = 8000;
 let timer;
@@ -15,6 +15,8 @@ export function say(text) {
 }
 
 export const fromTemplate = (template) => template.content.firstElementChild.cloneNode(true);
+export const unreachable = () => fromTemplate(one("#unreachable"));
 
-document.addEventListener("keydown", (event) => event.key === "Escape" && one("#toasts").replaceChildren());
+// The Esc that leaves a field keeps the toast, whose keys work only outside one.
+document.addEventListener("keydown", (event) => event.key === "Escape" && !isTyping(event) && one("#toasts").replaceChildren());
 document.addEventListener("pointerdown", (event) => event.target.closest("#toasts") || one(".toast.problem")?.remove());

@@ -1,5 +1,5 @@
 // Panning and zooming the tree, and stepping through its dashed links.
-import { ARROWS, all, isShortcut, on, one } from "./dom.js";
+import { ARROWS, all, drop, isShortcut, on, one } from "./dom.js";
 import { swap } from "./page.js";
 
 const [SMALLEST, LARGEST, LARGEST_FIT] = [0.1, 3, 1.3];
@@ -75,12 +75,7 @@ for (const type of ["pointerup", "pointercancel"]) addEventListener(type, (event
 on("dragstart", "#view", (event) => event.preventDefault());
 
 // The end of a drag is no click.
-const dropClick = (event) => {
-  if (dragged <= CLICK_PX || !event.detail) return;
-  event.preventDefault();
-  event.stopPropagation();
-};
-on("click", "#view", dropClick, { capture: true });
+on("click", "#view", (event) => dragged > CLICK_PX && event.detail && drop(event), { capture: true });
 
 const turnWheel = (event) => {
   event.preventDefault();
