@@ -3,7 +3,6 @@
 import os
 import sys
 import tempfile
-from pathlib import Path
 
 import pytest
 
@@ -203,8 +202,8 @@ def test_a_line_in_the_tree_starts_just_below_its_parents_words(family, site):
 
 def test_someone_with_few_faces_is_compared_with_their_photos_while_those_are_online(family, site):
     address, scenes = f"compare?people={family.anna},{family.cleo}", "//section[2]/div[@class='scenes']/a/@href"
-    (face,) = famtag.faces(family.cleo)
-    assert site.page(address).xpath(scenes) == [f"{site.prefix}photos/{photo_id(family, Path(face.photo).name)}"]
+    ((number,),) = family.sql("SELECT photo_id FROM face WHERE id = ?", famtag.faces(family.cleo)[0].id)
+    assert site.page(address).xpath(scenes) == [f"{site.prefix}photos/{number}"]
     family.folder.rename(family.folder.with_name("elsewhere"))
     assert site.page(address).xpath(scenes) == []
 
