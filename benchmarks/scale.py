@@ -28,7 +28,7 @@ from scale_steps import BATCHES
 STEPS = Path(__file__).with_name("scale_steps.py")
 # Faces, photos and people.
 SIZES = {"tenth": (100_000, 30_000, 2_000), "family": (50_000, 15_000, 5_000), "full": (1_000_000, 300_000, 20_000)}
-QUICK_SECONDS, PATIENCE_SECONDS, GROUPING_PATIENCE_SECONDS = 1.0, 180, 1800
+QUICK_SECONDS, PATIENCE_SECONDS, LONG_PATIENCE_SECONDS = 1.0, 180, 1800
 
 # The command, its limit, and the same from Python. The names in braces are those of `choose` in scale_steps.py.
 READING = [
@@ -143,12 +143,12 @@ class Bench:
             yield (
                 "Generating the library",
                 "",
-                self.step("generate", *self.sizes, patience=GROUPING_PATIENCE_SECONDS),
+                self.step("generate", *self.sizes, patience=LONG_PATIENCE_SECONDS),
                 "",
             )
             (self.folder / "library").rename(self.folder / "generated")
         self.copy("generated", "library")
-        run = self.step("group", patience=GROUPING_PATIENCE_SECONDS)
+        run = self.step("group", patience=LONG_PATIENCE_SECONDS)
         yield "Grouping from nothing", "15 min", run, ""
         yield "Its peak memory", "4 GB", f"{run.gigabytes:.2f} GB", ""
         if (file := self.folder / "neighbours.json").exists():
@@ -189,7 +189,7 @@ class Bench:
         slowest = (max(runs, key=lambda run: (run.failed, run.seconds)) for runs in zip(*undone, strict=True))
         yield "`undo`, the slowest of those", "", *slowest
         yield "`propose` again", "", self.cli("propose"), ""
-        yield "`doctor`", "", self.cli("doctor"), ""
+        yield "`doctor`", "", self.python("-m", "famtag", "doctor", patience=LONG_PATIENCE_SECONDS), ""
 
 
 def best(run, argument):
