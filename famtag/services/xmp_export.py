@@ -164,8 +164,9 @@ class _Export:
         before, inside = xmp.to_bytes(packet), read_regions(holder)
         if (date := xmp_date(before)) != embedded.taken and notes.is_copied_date(packet, date):
             notes.drop_dates(packet)  # the photo's own has been corrected since
-        if shown.wanted and not read_regions(packet).listed and shown.frame.fits(inside.size):
-            # The list that is about to be made would hide the photo's own.
+        there = read_regions(packet)
+        if shown.wanted and not (there.listed or there.record) and shown.frame.fits(inside.size):
+            # The first list would hide the photo's own. A record without a list means that someone has removed ours.
             writing.copy_regions(holder, packet)
         if old is None:
             writing.adopt_keywords(packet, {one.name for one in read_regions(packet).record})

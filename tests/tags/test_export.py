@@ -328,3 +328,15 @@ def test_what_an_emptied_list_replaced_stays_replaced_when_we_add_to_it(album):
     famtag.export_xmp()
     album.scan()
     assert [face.name for face in album.faces("a.jpg")] == [None, "Bert"]
+
+
+def test_a_list_that_was_removed_outside_is_not_copied_from_the_photo_again(album):
+    album.add("a.jpg", "anna", xmp=packet("Anna"))
+    album.scan()
+    [sidecar] = map(Path, famtag.export_xmp().written)
+    edited = xmp.parse(sidecar.read_bytes())
+    for key in ("mwg-rs:Regions", "MP:RegionInfo"):
+        xmp.delete(edited, key)
+    album.write(sidecar.name, xmp.to_bytes(edited))
+    result = famtag.export_xmp()
+    assert (result.written, len(result.conflicts)) == ([], 1)
