@@ -1,5 +1,6 @@
 """A laid-out tree in pixels: what the SVG file and the review page both draw."""
 
+import math
 import textwrap
 from dataclasses import dataclass
 
@@ -48,16 +49,26 @@ def caption(member: Member, *, with_id: bool) -> list[Words]:
 
 def curves(tree: FamilyTree, *, with_id: bool) -> list[tuple[Line, Curve]]:
     ends = {(one.x, one.y): caption(one, with_id=with_id)[-1].y + LINE_HEIGHT / 2 for one in tree.people}
-    return [(line, _curve(line, ends.get(line.start, FORK_DROP))) for line in tree.lines]
+    return [(line, _curve(line, ends.get(line.start, FORK_DROP), _swerve(line, tree.people))) for line in tree.lines]
 
 
-def _curve(line: Line, drop: float) -> Curve:
-    """A line that leads down begins this far below its start."""
+def _swerve(line: Line, people: list[Member]) -> float:
+    """A line past a row must not run behind a face there, or it would seem to be theirs."""
+    middle = (line.start[0] + line.end[0]) / 2
+    passed = [(one.x - middle) * COLUMN for one in people if line.start[1] < one.y < line.end[1]]
+    nearest = min(passed, key=abs, default=COLUMN)
+    return 0 if abs(nearest) >= COLUMN / 2 else nearest - math.copysign(COLUMN / 2, nearest)
+
+
+def _curve(line: Line, drop: float, swerve: float) -> Curve:
+    """A line that leads down begins `drop` below its start, and its middle lies `swerve` to the right."""
     (x0, y0), (x1, y1) = pixels(line.start), pixels(line.end)
     if y0 != y1:  # from below a caption or a fork, to a fork or the top of a face
         y0 += drop
         y1 += FORK_DROP if line.end[1] % 1 else -RADIUS
-        controls, along = ((x0, (y0 + y1) / 2), (x1, (y0 + y1) / 2)), 0.8 if line.start[1] % 1 else 0.5
+        aside = swerve * 4 / 3  # a curve's middle moves three quarters as far as its controls
+        controls = ((x0 + aside, (y0 + y1) / 2), (x1 + aside, (y0 + y1) / 2))
+        along = 0.5 if line.end[1] - line.start[1] == 1 else 0.8 if line.start[1] % 1 else 0.9
     elif line.kind == "partner" and abs(x1 - x0) < 1.5 * COLUMN:
         controls, along = ((x0, y0), (x1, y1)), 0.5
     else:  # over whoever stands between

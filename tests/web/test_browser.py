@@ -74,6 +74,18 @@ def test_a_grandson_with_his_grandfathers_name_stays_himself(family, page):
     expect(page.locator(".side")).to_have_count(2)
 
 
+def test_a_typed_name_is_kept_by_a_click_elsewhere_and_dropped_by_escape(bergs, page):
+    asked = famtag.next_question()
+    page.goto("relations")
+    page.locator(f"#name-{asked.b}").fill("Dropped")
+    press(page, "Escape")
+    page.locator(f"#name-{asked.a}").fill("Kept")
+    page.locator("button[data-key=y]").click()
+    press(page)
+    assert ("Kept" in names(), "Dropped" in names()) == (True, False)
+    assert confirmed() == {(asked.a, asked.kind, asked.b)}
+
+
 def test_a_double_click_or_a_held_key_acts_once(family, page):
     page.goto(f"people/{family.anna}")
     press(page, "ArrowRight")

@@ -8,6 +8,7 @@ import pytest
 
 import famtag
 from famtag.services.review import certainty
+from famtag.services.tree_shapes import RADIUS
 from famtag.store.library import open_library
 from tests.library.conftest import ToyWorkers
 
@@ -198,6 +199,16 @@ def test_a_line_in_the_tree_starts_just_below_its_parents_words(family, site):
         words_end = float(parent.get("transform").split()[1][:-1]) + float(parent.xpath(".//text/@y")[-1])
         line_starts = min(float(path.split()[0].split(",")[1]) for path in page.xpath("//svg/a/path/@d"))
         assert 0 < line_starts - words_end < 12
+
+
+def test_a_grandparents_line_goes_around_the_parent_between(family, site):
+    famtag.relate(family.anna, "grandparent", family.cleo)
+    famtag.relate(family.bert, "parent", family.cleo)
+    page = site.page("tree?least=100")
+    (path,) = page.xpath("//svg/a[contains(@class, 'grandparent')]/path[1]/@d")
+    xs = [float(point.strip("MC").split(",")[0]) for point in path.split()]
+    parent = float(page.get_element_by_id(family.bert).get("transform").split()[0].removeprefix("translate("))
+    assert abs((xs[0] + 3 * xs[1] + 3 * xs[2] + xs[3]) / 8 - parent) > RADIUS
 
 
 def test_someone_with_few_faces_is_compared_with_their_photos_while_those_are_online(family, site):

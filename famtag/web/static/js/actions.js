@@ -6,6 +6,7 @@ import { showToast, unreachable } from "./toast.js";
 
 let queue = Promise.resolve();
 let waiting = 0;
+let answering = 0; // of those waiting, the ones that may bring another question
 let isBehind = false; // the page does not show the last edit, since more were waiting
 
 /** Resolves when everything that was sent so far is saved. */
@@ -23,8 +24,8 @@ export async function post(form, body) {
 }
 
 /** `complete` may add to the fields just before they go. */
-export function send(form, { submitter, complete } = {}) {
-  if ((waiting || isSwapping()) && form.matches("[data-waits]")) return; // the next question is not on the screen yet
+export function send(form, { submitter, complete, keepsQuestion = false } = {}) {
+  if ((answering || isSwapping()) && form.matches("[data-waits]")) return; // the next question is not on the screen yet
   const fields = new URLSearchParams(new FormData(form, submitter));
   form.closest("dialog")?.close();
   if (form.matches("[data-selection]")) {
@@ -33,10 +34,14 @@ export function send(form, { submitter, complete } = {}) {
     selected.forEach((value) => fields.append("selected", value));
   }
   document.body.ariaBusy = ++waiting > 0;
+  if (!keepsQuestion) answering++;
   queue = queue
     .then(() => run(form, fields, complete))
     .catch(() => showToast(unreachable()))
-    .finally(() => --waiting || (document.body.ariaBusy = null));
+    .finally(() => {
+      if (!keepsQuestion) answering--;
+      if (!--waiting) document.body.ariaBusy = null;
+    });
 }
 
 async function run(form, fields, complete) {

@@ -45,18 +45,19 @@ async function offer(field) {
   highlight(field);
 }
 
+const isChanged = (field) => field.value.trim() && field.value !== field.defaultValue;
+
 async function commit(field, clicked) {
   const [html, moved, form] = [offered, steps, field.form];
   const choice = async () => (clicked ?? chosen(parsed(await html), moved))?.dataset ?? {};
-  const isChanged = field.value.trim() && field.value !== field.defaultValue;
   if (form.matches("[data-centres]")) {
     const { person } = await choice();
     field.blur();
     if (person) swap(withValue("person", person));
     return;
   }
-  if (!isChanged && field.closest("dialog")) return;
-  if (isChanged) {
+  if (!isChanged(field) && field.closest("dialog")) return;
+  if (isChanged(field)) {
     field.defaultValue = field.value; // or leaving the field would put the old name back
     send(form, { complete: async (fields) => Object.entries(await choice()).forEach((pair) => fields.set(...pair)) });
   } else if (!field.value.trim() && field.defaultValue && one("[name=who]", form)) {
@@ -86,7 +87,12 @@ on("focusout", FIELD, (_, field) => {
   if (!document.hasFocus()) return; // they may be looking the name up in another window
   list.remove();
   field.ariaExpanded = false;
-  if (!field.ariaInvalid) field.value = field.defaultValue;
+  if (field.ariaInvalid) return;
+  // A person's name is kept like their dates are. Only Enter moves a face, or takes what the list offers.
+  if (isChanged(field) && field.form.matches(".name:has([name=who])")) {
+    field.defaultValue = field.value;
+    send(field.form, { keepsQuestion: true });
+  } else field.value = field.defaultValue;
 });
 
 on("keydown", FIELD, (event, field) => {

@@ -70,6 +70,8 @@ on("keydown", "#canvas", (event) => {
   event.preventDefault();
 });
 
+on("focusout", "#canvas", () => show(undefined));
+
 on("click", ".box", (_, box) => enter(document.getElementById(box.dataset.field)));
 
 for (const type of ["focusin", "pointerover"]) {
