@@ -8,7 +8,7 @@ from itertools import count
 from pathlib import Path
 
 from famtag.errors import FamtagError
-from famtag.settings import PathLike, library_folder
+from famtag.settings import PathLike, library_folder, user_path
 from famtag.store import backups
 from famtag.store.library import DATABASE, as_it_is, format_of, library_exists, make_folder, open_library
 
@@ -36,7 +36,7 @@ def backup(target: PathLike | None = None, *, library: PathLike | None = None) -
         with lib.read() as db:
             if not format_of(db):
                 raise FamtagError(f"The library in {lib.folder} is empty.", hint="`famtag scan FOLDER` fills it.")
-        file = Path(target).expanduser().absolute() if target else lib.backup_folder
+        file = user_path(target).absolute() if target else lib.backup_folder
         if os.path.isdir(file) or not (file.suffix or os.path.lexists(file)):  # noqa: PTH112
             file = _dated(file, "famtag", ".sqlite")
         if os.path.lexists(file):
@@ -49,7 +49,7 @@ def backup(target: PathLike | None = None, *, library: PathLike | None = None) -
 
 def restore(file: PathLike, *, library: PathLike | None = None) -> Restored:
     """Check a backup and put it in the library's place. What was there is kept in the library's `backups` folder."""
-    source, folder = Path(file).expanduser().absolute(), library_folder(library)
+    source, folder = user_path(file).absolute(), library_folder(library)
     source = source / DATABASE if os.path.isdir(source) else source  # noqa: PTH112
     with backups.open_backup(source) as copy:
         if not library_exists(folder):

@@ -5,7 +5,6 @@ from collections import defaultdict
 from dataclasses import dataclass
 from itertools import takewhile
 from operator import eq
-from pathlib import Path
 
 from famtag.formats.frames import Frame, face_box, same_shape, to_stored
 from famtag.formats.sidecar_names import folded
@@ -23,7 +22,7 @@ from famtag.services.tag_places import Placed, Placer
 from famtag.services.tag_reading import faces_for, pages_of_files
 from famtag.services.tag_sources import Said
 from famtag.services.wording import counted
-from famtag.settings import PathLike
+from famtag.settings import PathLike, user_path
 from famtag.store import paths, photos, readings, tags
 from famtag.store.digikam import DigikamImage, read_digikam
 from famtag.store.journal import editing
@@ -59,7 +58,7 @@ def import_digikam(
     progress: Progress | None = None,
 ) -> DigikamImported:
     """Name the scanned photos' faces as they are confirmed in digiKam. One step for `undo`."""
-    images, report = read_digikam(Path(file)), progress or no_progress
+    images, report = read_digikam(user_path(file)), progress or no_progress
     with open_library(library) as lib, lib.scanning(), searching_on(device):
         pack = pack_as_scanned(lib)
         tagged, not_found = _find(lib, images, report)

@@ -1,7 +1,6 @@
 """The family tree, laid out for a terminal, a picture or a page."""
 
 from dataclasses import dataclass, replace
-from pathlib import Path
 
 from famtag.errors import FamtagError
 from famtag.family.layout import Point, Stroke, lay_out, needed_links
@@ -12,7 +11,7 @@ from famtag.services.relations import Relation, as_relation, link_in, warn_if_ou
 from famtag.services.resolve import Ref, describe, find_person
 from famtag.services.trees import tree_around
 from famtag.services.wording import counted
-from famtag.settings import PathLike
+from famtag.settings import PathLike, user_path
 from famtag.store import browsing, listings, proposals, relations
 from famtag.store.library import Db, open_library
 from famtag.store.people import all_names
@@ -73,7 +72,7 @@ def tree(
     if svg:
         from famtag.services.tree_picture import save_svg
 
-        save_svg(drawn, crops, Path(svg))
+        save_svg(drawn, crops, user_path(svg))
     return drawn
 
 

@@ -3,7 +3,6 @@
 import logging
 import os
 from dataclasses import dataclass
-from pathlib import Path
 
 from PIL import Image
 
@@ -13,7 +12,7 @@ from famtag.services import pictures
 from famtag.services.editing import called
 from famtag.services.listings import Face, as_face
 from famtag.services.resolve import Ref, find_face, find_person, find_photo, is_face_id, looks_like_path, names_someone
-from famtag.settings import PathLike
+from famtag.settings import PathLike, user_path
 from famtag.store import listings, people
 from famtag.store.library import Db, open_library
 from famtag.store.paths import readable_path
@@ -73,7 +72,7 @@ def show(
         title, [as_face(row) for row in rows], total, thumbnails, upright(path, PHOTO_PX, turn) if path else None
     )
     if out is not None:
-        pictures.save(shown.picture, Path(out))
+        pictures.save(shown.picture, user_path(out))
     return shown
 
 

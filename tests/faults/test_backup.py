@@ -116,3 +116,9 @@ def test_forget_spares_other_backups_where_the_library_shares_its_folder(decided
         (library / name).write_text("the user's own")
     famtag.forget("Uncle")
     assert [path.name for path in (library / "backups").iterdir()] == ["letters.zip"]
+
+
+def test_a_name_that_starts_with_a_tilde(family, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    assert Path(famtag.backup("~old.sqlite").path).samefile(tmp_path / "~old.sqlite")
+    assert famtag.restore("~old.sqlite").replaced

@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 from rich.console import Console
 
+import famtag
 from famtag.errors import FamtagError
 from famtag.services import listings
 from famtag.services.face_edits import name
@@ -103,3 +104,11 @@ def test_dates_as_people_type_them(typed, shown):
 def test_unclear_dates_are_refused(typed):
     with pytest.raises(FamtagError):
         parse_period(typed)
+
+
+def test_a_picture_can_be_written_to_the_home_folder(family, tmp_path, monkeypatch):
+    for variable in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(variable, str(tmp_path))
+    famtag.show(family.anna, out="~/anna.png")
+    famtag.tree(svg="~/tree.svg")
+    assert (tmp_path / "anna.png").exists() and (tmp_path / "tree.svg").exists()
