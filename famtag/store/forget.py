@@ -42,9 +42,8 @@ def faces_only_within(db: Db, paths: list[Path]) -> tuple[list[int], list[int]]:
 
 
 def is_known(db: Db, path: Path) -> bool:
-    return bool(
-        db.scalar(select(exists().where(within(file.c.path, path)) | exists().where(within(root.c.path, path))))
-    )
+    holders = (exists().where(within(table.c.path, path)) for table in (file, root, skipped_file))
+    return bool(db.scalar(select(or_(*holders))))
 
 
 def forget_paths(db: Db, paths: list[Path], photo_ids: list[int]) -> None:

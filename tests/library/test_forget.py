@@ -123,3 +123,13 @@ def test_a_forgotten_folder_stays_out_when_a_folder_above_it_is_renamed(family, 
             assert (result.photos, [one.path for one in result.skipped]) == (4, [str(renamed / "trip")])
     assert (family.analysed, b"/trip" in on_disk(library)) == ([], False)
     assert (family.scan(renamed / "trip").photos, scan().skipped) == (6, [])
+
+
+def test_a_folder_that_was_only_skipped_can_be_forgotten(album, library):
+    album.add("a.jpg", "anna")
+    album.add("With Zebedee/b.jpg", "bert")
+    album.scan(exclude="With *")
+    assert b"Zebedee" in on_disk(library)
+    assert forget(album.folder / "With Zebedee").photos == 0
+    album.scan()
+    assert b"Zebedee" not in on_disk(library)
