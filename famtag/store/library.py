@@ -28,6 +28,7 @@ Db: TypeAlias = Connection  # what services hand from one store function to the 
 DATABASE = "library.sqlite"
 OWN_FILE = re.compile(r"library\.sqlite.*|\w+\.lock|backups|\..*")
 OWN_BACKUP = re.compile(r"(format|famtag)-[\d-]+\.sqlite|replaced-[\d-]+")
+OLDEST_SQLITE = (3, 37)  # before it, joining blobs with group_concat stops at the first zero byte
 BUSY_SECONDS = 120
 TURN_SECONDS = 2  # Ctrl-C goes unheard while SQLite waits
 _NO_ROOM = (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR)
@@ -230,6 +231,7 @@ def as_it_is(folder: Path, name: str = DATABASE, *, frozen: bool = False) -> Ite
     """Open a database without migrating it."""
     if not os.path.isfile(folder / name):  # noqa: PTH113
         raise _no_library(folder)
+    _require_recent_sqlite()
     hints = _HINTS
     if frozen:
         lib = Library(folder, name, frozen=True)
@@ -245,6 +247,15 @@ def as_it_is(folder: Path, name: str = DATABASE, *, frozen: bool = False) -> Ite
             yield lib
     finally:
         lib.engine.dispose()
+
+
+def _require_recent_sqlite() -> None:
+    if sqlite3.sqlite_version_info < OLDEST_SQLITE:
+        needed, found = (".".join(map(str, one)) for one in (OLDEST_SQLITE, sqlite3.sqlite_version_info))
+        raise FamtagError(
+            f"A library needs SQLite {needed} or later, and this Python has {found}.",
+            hint="Install famtag in a Python from uv or conda, which bring their own SQLite.",
+        )
 
 
 def _require_local(folder: Path) -> None:
@@ -297,6 +308,7 @@ def _no_library(folder: Path) -> FamtagError:
 
 def make_folder(folder: Path) -> None:
     """With an empty database."""
+    _require_recent_sqlite()
     _require_local(folder)
     try:
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)

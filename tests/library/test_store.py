@@ -138,3 +138,9 @@ def test_a_profile_goes_when_its_faces_change_and_a_trait_when_its_crop_does(fam
     family.sql("UPDATE crop SET webp = x'01' WHERE face_id = ?", face)
     assert profiled() == {family.anna, family.bert}
     assert family.sql("SELECT id FROM face EXCEPT SELECT face_id FROM trait") == [(face,)]
+
+
+def test_an_sqlite_that_is_too_old_is_refused(library, tmp_path, monkeypatch, famtag_cli):
+    monkeypatch.setattr(sqlite3, "sqlite_version_info", (3, 36, 0))
+    refused = famtag_cli("scan", tmp_path)
+    assert (refused.code, "SQLite 3.37" in refused.err, (library / DATABASE).exists()) == (1, True, False)
