@@ -6,14 +6,16 @@ import re
 import shlex
 import unicodedata
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 from typing import TypeAlias, TypeVar, cast
 
 from famtag.errors import FamtagError
+from famtag.formats.sidecar_names import folded
 from famtag.media.digest import digest_of
 from famtag.media.suffixes import is_photo
 from famtag.services.wording import with_name
-from famtag.settings import PathLike, library_folder
+from famtag.settings import PathLike, library_folder, user_path
 from famtag.store import paths, people
 from famtag.store.library import Db, Library, as_it_is, format_of
 
@@ -47,8 +49,8 @@ def one_or_more(given: One | Iterable[One]) -> list[One]:
 
 def name_key(name: str) -> str:
     """Equal for names that differ only in letter case, Unicode form, spacing or the shape of an apostrophe."""
-    folded = unicodedata.normalize("NFKD", unicodedata.normalize("NFKD", name).casefold())
-    plain = folded.replace("\N{RIGHT SINGLE QUOTATION MARK}", "'")
+    lowered = unicodedata.normalize("NFKD", unicodedata.normalize("NFKD", name).casefold())
+    plain = lowered.replace("\N{RIGHT SINGLE QUOTATION MARK}", "'")
     # Turkish pairs i with a dotted capital and I with a dotless small letter.
     plain = plain.replace("i\N{COMBINING DOT ABOVE}", "i").replace("\N{LATIN SMALL LETTER DOTLESS I}", "i")
     return " ".join(plain.split())
@@ -150,9 +152,21 @@ def spellings(given: PathLike) -> list[Path]:
     """The real path, then others under which it may be stored: links below a scanned folder keep their names."""
     if not os.fspath(given):  # an unset shell variable must not mean the current folder
         raise FamtagError("An empty path was given.", hint="Name a photo or a folder.")
-    path = Path(os.path.expanduser(given)).absolute()  # noqa: PTH111 (Path.expanduser raises on a file like "~a.jpg")
+    path = user_path(given).absolute()
     real = [Path(os.path.realpath(above), path.relative_to(above)) for above in (path, *path.parents)]
-    return list(dict.fromkeys(real))
+    return list(dict.fromkeys([_as_listed(real[0]), *real]))
+
+
+def _as_listed(path: Path) -> Path:
+    """In the disk's own letter case and Unicode form. macOS finds ~/photos for ~/Photos, and resolves it as typed."""
+    if path == path.parent:
+        return path
+    folder, name = _as_listed(path.parent), path.name
+    if os.path.lexists(path) and os.path.lexists(folder / name.swapcase()):  # spares other disks the listing
+        with suppress(OSError):
+            if name not in (names := os.listdir(folder)):  # noqa: PTH208
+                name = next((one for one in names if folded(one) == folded(name)), name)
+    return folder / name
 
 
 def find_photo(db: Db, given: PathLike) -> int:

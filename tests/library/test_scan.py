@@ -1,3 +1,4 @@
+import io
 import os
 import shutil
 import subprocess
@@ -324,3 +325,47 @@ def test_a_missing_folder_whose_photos_are_all_elsewhere_says_how_to_drop_it(fam
     shutil.rmtree(family.folder)
     assert "kept until it returns" in family.scan().skipped[0].reason
     assert "if you moved it" in family.scan(family.folder, moved).skipped[0].reason
+
+
+@pytest.fixture
+def disk_that_ignores_case(monkeypatch):
+    """As on macOS, where resolving a path leaves its letter case as it was typed."""
+
+    def lenient(call):
+        def wrapped(path, *more, **options):
+            if isinstance(path, str | os.PathLike):
+                path = os.fspath(path).replace("PHOTOS", "photos").replace("TRIP", "trip")
+            return call(path, *more, **options)
+
+        return wrapped
+
+    for name in ("stat", "lstat", "listdir", "scandir"):
+        monkeypatch.setattr(os, name, lenient(getattr(os, name)))
+    monkeypatch.setattr(io, "open", lenient(io.open))
+
+
+def test_a_folder_typed_in_another_case_is_the_same_folder(family, disk_that_ignores_case):
+    typed = family.folder.with_name("PHOTOS")
+    scan(typed)
+    assert [one.path for one in listings.status().folders] == [str(family.folder)]
+    assert [one.paths for one in listings.photos()] == [[]] * 6
+    assert forget(typed / "TRIP").photos == 2
+
+
+def test_folders_that_differ_only_in_case_stay_apart(album):
+    album.add("trip/a.jpg", "anna")
+    if (album.folder / "TRIP").exists():
+        pytest.skip("this disk ignores case")
+    album.add("TRIP/b.jpg", "bert")
+    album.scan(album.folder / "TRIP")
+    assert album.analysed == ["b.jpg"]
+
+
+def test_a_folder_that_is_renamed_only_in_letter_case_has_moved(family):
+    old, new = family.folder / "trip", family.folder / "Trip"
+    old.rename(new)
+    if not old.exists():  # let this disk answer to both, as those of Windows and macOS do
+        old.symlink_to(new)
+    family.scan()
+    assert [one.paths for one in listings.photos()] == [[]] * 6
+    assert family.faces("Trip/all.jpg")[0].person == family.anna
