@@ -1,14 +1,16 @@
 """Taking a file into the library: as a new photo, a copy, or a known photo that has changed."""
 
 import os
+from contextlib import suppress
 
+from famtag.formats.sidecar_names import folded
 from famtag.media.sidecars import NO_SIDECARS
 from famtag.media.walk import Found
 from famtag.services.matching import Match, match_changed, match_same_bytes, turn_between
 from famtag.services.moves import has_moved
 from famtag.store import photos, readings
 from famtag.store.library import Db
-from famtag.store.paths import files_of, photo_with_digest, roots_holding
+from famtag.store.paths import StoredFile, files_of, photo_with_digest, roots_holding
 from famtag.store.photos import StoredPhoto
 from famtag.store.tables import FileState
 from famtag.store.tags import hand_down_tags
@@ -56,7 +58,7 @@ def save_copy(db: Db, found: Found, photo_id: int) -> bool:
         return False
     gone = []
     for other in files_of(db, photo_id):
-        if other.path == found.path or other.state == FileState.REPLACED:
+        if other.path == found.path or other.state == FileState.REPLACED or _is_old_spelling(other, found):
             gone.append(other.id)
         elif not os.path.lexists(other.path):
             if has_moved(other.path, found.path, roots_holding(db, other.path)):
@@ -85,6 +87,14 @@ def hand_down(db: Db, model: str) -> bool:
     else:
         photos.mark_replaced(db, old_file)  # its decisions wait for it to turn up elsewhere
     return True
+
+
+def _is_old_spelling(other: StoredFile, found: Found) -> bool:
+    """A disk that ignores letter case still answers to a name that has been changed only in that."""
+    if other.state == FileState.OFFLINE and folded(str(other.path)) == folded(str(found.path)):
+        with suppress(OSError):
+            return other.path.samefile(found.path)
+    return False
 
 
 def _turn(analysis: Analysis) -> int | None:

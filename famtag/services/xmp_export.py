@@ -216,4 +216,6 @@ def _contents(sidecar: Path) -> bytes | None:
 
 def _is_read_only(path: Path) -> bool:
     """An administrator could write all the same, and so could anyone by replacing the file."""
+    if os.name == "nt" and path.is_dir():  # there the mark only means that a folder is customised, as Pictures is
+        return False
     return not os.access(path, os.W_OK) or not path.stat().st_mode & (stat.S_IWUSR | stat.S_IWGRP | stat.S_IWOTH)
