@@ -6,7 +6,6 @@ rest, and what was measured of the last few people is kept in memory.
 
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import repeat
 
 import numpy as np
 
@@ -53,7 +52,8 @@ def least_certain_first(db: Db, person: Card, *, measure_all: bool = False) -> R
     most = len(owed) if measure_all else AT_ONCE
     for start in range(0, min(len(owed), most), AT_ONCE):
         likeness |= _mean_cosines(db, np.sort(owed[start : start + AT_ONCE]), known, total)
-    order = np.lexsort((list(map(likeness.get, faces, repeat(1.0))), np.arange(len(faces)) >= len(suggested)))
+    cosines = np.array([likeness.get(face, 1.0) for face in faces])
+    order = np.lexsort((cosines, np.arange(len(faces)) >= len(suggested)))
     return Ranking(np.array(faces)[order].tolist(), complete=len(owed) <= most)
 
 

@@ -53,7 +53,7 @@ def photo_view(db: Db, photo_id: int) -> PhotoView | None:
 def photo_jpeg(db: Db, photo_id: int, longest_side: int) -> bytes | None:
     """Upright, and in a format that every browser shows. None while the photo is offline."""
     path = readable_path(db, photo_id)
-    return path and as_jpeg(upright(path, longest_side, turn_of(db, photo_id)))
+    return as_jpeg(upright(path, longest_side, turn_of(db, photo_id))) if path else None
 
 
 def as_jpeg(image: Image.Image) -> bytes:

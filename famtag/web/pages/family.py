@@ -2,6 +2,7 @@
 
 from flask import Blueprint, render_template
 
+from famtag.family.tree import MUTUAL
 from famtag.services import tree_shapes
 from famtag.services.family_tree import LIKELY
 from famtag.services.relations import next_question
@@ -21,7 +22,9 @@ def relations() -> str:
         if not asked or asked.id in skip:
             asked = next_question(about.id if about else None, skip=set(skip), library=options().library)
         question = asked and questions.at_like_ages(db, asked)
-        return render_template("relations.html", question=question, about=about, skip=skip, owed=upkeep.owed(db))
+        return render_template(
+            "relations.html", question=question, about=about, skip=skip, mutual_kinds=MUTUAL, owed=upkeep.owed(db)
+        )
 
 
 @routes.get("/tree")
