@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterable, Sequence
+from typing import Any
 
 from sqlalchemy import ColumnElement, Select, exists, func, or_, select, true
 
@@ -29,7 +30,7 @@ def _shown(which: str) -> ColumnElement[bool]:
     }[which]
 
 
-def _people() -> Select[tuple[int]]:
+def _people() -> Select[*tuple[Any, ...]]:
     return select(person, tally.c.faces, tally.c.photos, tally.c.suggested).join(tally)
 
 
@@ -72,7 +73,7 @@ def most_photographed_first(db: Db, person_ids: Iterable[int]) -> list[int]:
 # Faces
 
 
-def _faces() -> Select[tuple[int]]:
+def _faces() -> Select[*tuple[Any, ...]]:
     columns = (face.c.id, face.c.photo_id, label.c.source, period.c.earliest, period.c.latest)
     return select(*columns).select_from(face.join(period, period.c.photo_id == face.c.photo_id).outerjoin(label))
 
@@ -163,7 +164,7 @@ def some_related(db: Db, limit: int) -> list[int]:
 # "A or B?"
 
 
-def _open_faces(person_id: int | None) -> Select[tuple[int, int, int]]:
+def _open_faces(person_id: int | None) -> Select[int, int, int]:
     return select(open_face).where(or_(open_face.c.a == person_id, open_face.c.b == person_id) if person_id else true())
 
 
@@ -171,7 +172,7 @@ def first_open_face(db: Db, person_id: int | None, skip: Iterable[int]) -> tuple
     """A face and the two people that it fits. Those about the same two come one after another."""
     query = _open_faces(person_id).where(open_face.c.face_id.not_in(each(skip)))
     row = db.execute(query.order_by(open_face.c.a, open_face.c.b, open_face.c.face_id).limit(1)).first()
-    return row and tuple(row)
+    return (row.face_id, row.a, row.b) if row else None
 
 
 def count_open_faces(db: Db, person_id: int | None = None) -> int:
