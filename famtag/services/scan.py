@@ -12,6 +12,7 @@ from pathlib import Path
 
 from famtag import settings
 from famtag.errors import FamtagError
+from famtag.formats.sidecar_names import folded
 from famtag.grouping.device import searching_on
 from famtag.media.digest import digest_of_file
 from famtag.media.opening import MAX_BYTES
@@ -96,7 +97,7 @@ def scan(
         raise FamtagError(f"Cannot scan with {workers} workers.", hint="Ask for one or more.")
     _check_roots(given, library)
     with open_library(library, create=bool(given)) as lib, lib.scanning(), searching_on(device):
-        pack = pack_of(lib, requested, models_dir)
+        given, pack = _as_known(lib, given), pack_of(lib, requested, models_dir)
         with Workers(pack, models_dir=models_dir, device=device, count=workers) as pool:
             return _Scan(lib, pack, pool, progress or no_progress).run(given, again=again, exclude=patterns)
 
@@ -128,6 +129,20 @@ def _check_roots(given: list[Path], library: PathLike | None) -> None:
             missing = [path for path in missing if not known.holds_photos(db, path)]
     if missing:
         raise FamtagError(f"Cannot find {missing[0]}.", hint="Check the spelling, and that its drive is connected.")
+
+
+def _as_known(lib: Library, given: list[Path]) -> list[Path]:
+    """Where a disk ignores letter case, a known folder may be stored in another than it has now."""
+    with lib.read() as db:
+        roots = {folded(str(root)): root for root in known.roots(db)}
+
+    def spelled(path: Path) -> Path:
+        root = roots.get(folded(str(path)), path)
+        with suppress(OSError):
+            return root if os.path.samestat(root.lstat(), path.lstat()) else path
+        return path
+
+    return list(map(spelled, given))
 
 
 class _Scan:

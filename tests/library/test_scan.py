@@ -352,6 +352,13 @@ def test_a_folder_typed_in_another_case_is_the_same_folder(family, disk_that_ign
     assert forget(typed / "TRIP").photos == 2
 
 
+def test_a_folder_that_is_stored_in_another_case_stays_one(family, disk_that_ignores_case):
+    for table in ("root", "file"):
+        family.sql(f"UPDATE {table} SET path = CAST(replace(path, '/photos', '/PHOTOS') AS BLOB)")
+    family.scan()
+    assert [one.paths for one in listings.photos()] == [[]] * 6
+
+
 def test_folders_that_differ_only_in_case_stay_apart(album):
     album.add("trip/a.jpg", "anna")
     if (album.folder / "TRIP").exists():
