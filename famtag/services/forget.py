@@ -8,7 +8,7 @@ from famtag.errors import FamtagError
 from famtag.services.editing import called
 from famtag.services.relations import renew_proposals
 from famtag.services.resolve import find_person, is_face_id, is_person_id, looks_like_path, names_someone, spellings
-from famtag.services.tag_names import forget_names
+from famtag.services.tag_names import forget_name, forget_names, known_only_to_tags
 from famtag.settings import PathLike
 from famtag.store import forget as erase
 from famtag.store.library import Db, open_library
@@ -50,6 +50,11 @@ def _forget_person(db: Db, person_id: int) -> None:
     erase.forget_person(db, person_id)
 
 
+def _forget_name(db: Db, name: str) -> None:
+    forget_name(db, name)
+    erase.clear_traces(db)
+
+
 def _plan(db: Db, what: PathLike) -> tuple[Forgotten, Callable[[], None]]:
     if not isinstance(what, os.PathLike) and is_face_id(what):
         raise FamtagError(
@@ -57,6 +62,8 @@ def _plan(db: Db, what: PathLike) -> tuple[Forgotten, Callable[[], None]]:
             hint=f"For a folder write ./{what}. For one face, `famtag split {what}` makes it a person to forget.",
         )
     paths = [path for path in spellings(what) if erase.is_known(db, path)]
+    if isinstance(what, str) and not paths and not is_person_id(what) and (name := known_only_to_tags(db, what)):
+        return Forgotten(name, None, 0, 0), lambda: _forget_name(db, name)
     if isinstance(what, str) and ((not paths and not looks_like_path(what)) or names_someone(db, what)):
         if paths and not is_person_id(what):
             raise FamtagError(f"{what} is both a person and a path.", hint=f"Use the person's id, or ./{what}.")

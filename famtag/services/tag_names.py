@@ -79,7 +79,22 @@ def forget_names(db: Db, person_id: int, face_ids: Collection[int]) -> None:
     """Keep tags from bringing a person back. Only digests stay, and a name that someone else has is still read."""
     everyone = [*people.all_names(db).items(), *tags.known_names(db)]
     theirs = {name for who, name in everyone if who == person_id} | tags.tag_names(db, face_ids)
-    keys = set(map(name_key, theirs)) - {name_key(name) for who, name in everyone if who != person_id}
+    others = {name_key(name) for who, name in everyone if who != person_id}
+    _forget(db, set(map(name_key, theirs)) - others, face_ids)
+
+
+def known_only_to_tags(db: Db, given: str) -> str | None:
+    """The name as tags spell it, if it is nobody's here. Google Takeout's are on no face, and so make no person."""
+    if Names(db).people_called(given):
+        return None
+    return min((name for name in tags.tag_names(db) if same_name(name, given)), default=None)
+
+
+def forget_name(db: Db, name: str) -> None:
+    _forget(db, {name_key(name)}, ())
+
+
+def _forget(db: Db, keys: set[str], face_ids: Collection[int]) -> None:
     spellings = [name for name in tags.tag_names(db) if name_key(name) in keys]
     tags.forget_tags(db, face_ids, spellings, [_digest(key) for key in keys])
 

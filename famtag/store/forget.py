@@ -64,7 +64,7 @@ def forget_paths(db: Db, paths: list[Path], photo_ids: list[int]) -> None:
         db.execute(delete(skipped_file).where(within(skipped_file.c.path, path)))
         db.execute(delete(root).where(within(root.c.path, path)))
     db.execute(delete(photo).where(going))
-    _finish(db)
+    clear_traces(db)
 
 
 def all_faces_of(db: Db, person_id: int) -> list[int]:
@@ -80,10 +80,10 @@ def forget_person(db: Db, person_id: int) -> None:
     db.execute(insert(forgotten_box).from_select(["photo_id", *SIDES], places))
     db.execute(delete(face).where(theirs))
     db.execute(delete(person).where(person.c.id == person_id))
-    _finish(db)
+    clear_traces(db)
 
 
-def _finish(db: Db) -> None:
+def clear_traces(db: Db) -> None:
     tidy(db)
     db.execute(delete(likeness))  # anyone's may date from when they had one of the deleted faces
     set_setting(db, "likenesses_owed", "yes")

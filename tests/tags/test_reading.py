@@ -275,6 +275,15 @@ def test_a_forgotten_name_is_not_kept_and_does_not_return(tagged):
     assert all(b"anna" not in path.read_bytes().lower() for path in tagged.library.glob("library.sqlite*"))
 
 
+def test_a_name_that_is_on_no_face_can_be_forgotten(tagged):
+    tagged.write("b.jpg.json", json.dumps({"people": [{"name": "Zebedee"}]}))
+    tagged.scan()
+    assert "Zebedee" in tagged.listed("b.jpg").names
+    assert famtag.forget("zebedee").person == "Zebedee"
+    tagged.scan(again=True)
+    assert all(b"zebedee" not in path.read_bytes().lower() for path in tagged.library.glob("library.sqlite*"))
+
+
 # Orientation and dates
 
 
