@@ -13,6 +13,7 @@ import numpy as np
 from matplotlib.cbook import get_sample_data
 from PIL import Image
 
+from famtag.media.embedded import Embedded
 from famtag.store import packs, paths
 from famtag.store.library import DATABASE, open_library
 from famtag.vision.packs import PACKS
@@ -125,8 +126,9 @@ class Population:
                 digest=os.urandom(32),
                 width=4000,
                 height=3000,
-                taken=self.taken(photo) + timedelta(minutes=10),  # not a burst with the old one
-                scanned=False,
+                embedded=Embedded(
+                    taken=self.taken(photo) + timedelta(minutes=10),  # not a burst with the old one
+                ),
                 faces=faces,
             )
 

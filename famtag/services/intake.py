@@ -29,7 +29,7 @@ def save_analysis(db: Db, found: Found, analysis: Analysis, model: str) -> None:
     before = held.get(FileState.CHANGED)
     if before and files_of(db, before)[0].state != FileState.ONLINE:  # no copy still holds the old bytes
         old, size = photos.load_photo(db, before, model), (analysis.width, analysis.height)
-        match = match_changed(old, analysis.faces, size, analysis.taken)
+        match = match_changed(old, analysis.faces, size, analysis.embedded.taken)
         if match and match.moved and (turn := turn_between(old, analysis.faces, match, size)):
             readings.turn_boxes(db, before, 1, turn)  # so that the faces that no detector finds come along
             old, match = photos.load_photo(db, before, model), Match(match.pairs)

@@ -102,7 +102,8 @@ def delete_photo(db: Db, photo_id: int) -> None:
 
 
 def _photo_row(analysis: Analysis, size: int) -> dict[str, object]:
-    return {"size": size} | {key: getattr(analysis, key) for key in ("digest", "width", "height", "taken", "scanned")}
+    dated = {"taken": analysis.embedded.taken, "scanned": analysis.embedded.scanned}
+    return {"digest": analysis.digest, "size": size, "width": analysis.width, "height": analysis.height, **dated}
 
 
 # Files

@@ -49,8 +49,6 @@ class Analyser:
             digest=picture.digest,
             width=picture.width,
             height=picture.height,
-            taken=picture.embedded.taken,
-            scanned=picture.embedded.scanned,
             faces=tuple(faces),
             orientation=picture.orientation,
             embedded=picture.embedded,

@@ -1,7 +1,6 @@
 """What analysis finds in one file."""
 
 from dataclasses import dataclass, field
-from datetime import datetime
 from pathlib import Path
 from typing import TypeAlias
 
@@ -41,8 +40,6 @@ class Analysis:
     digest: bytes  # of the bytes that were analysed
     width: int  # upright
     height: int
-    taken: datetime | None  # wall-clock time, without a zone
-    scanned: bool  # the file shows an older print, so `taken` says nothing about its sitters
     faces: tuple[Face, ...]  # left to right
     orientation: int = 1  # that was applied
     embedded: Embedded = field(default_factory=Embedded)

@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 
 from famtag.media.digest import digest_of
+from famtag.media.embedded import Embedded
 from famtag.services import listings
 from famtag.services import scan as scan_service
 from famtag.vision.crops import to_webp
@@ -56,8 +57,10 @@ class Studio:
             digest=digest_of(path.read_bytes()),
             width=800,
             height=600,
-            taken=datetime(year, 6, 1) if year else None,
-            scanned=scanned,
+            embedded=Embedded(
+                taken=datetime(year, 6, 1) if year else None,
+                scanned=scanned,
+            ),
             faces=faces,
         )
         return path

@@ -15,6 +15,7 @@ import pytest
 from PIL import Image
 
 from famtag.media.digest import digest_of
+from famtag.media.embedded import Embedded
 from famtag.media.walk import Skipped
 from famtag.services import listings
 from famtag.services import scan as scan_service
@@ -124,8 +125,10 @@ class ToyWorkers:
             digest=digest_of(data),
             width=content.get("width", 4000),
             height=3000,
-            taken=datetime.fromisoformat(content["taken"]) if "taken" in content else None,
-            scanned=content.get("scanned", False),
+            embedded=Embedded(
+                taken=datetime.fromisoformat(content["taken"]) if "taken" in content else None,
+                scanned=content.get("scanned", False),
+            ),
             faces=tuple(self._face(**face) for face in content["faces"] if face["who"] not in self.album.misses),
         )
 

@@ -107,8 +107,6 @@ class CommentWorkers(ToyWorkers):
                 digest=digest_of(path.read_bytes()),
                 width=frame.upright_size[0],
                 height=frame.upright_size[1],
-                taken=embedded.taken,
-                scanned=embedded.scanned,
                 faces=tuple(
                     self._face(*sitter, to_upright(box, frame.orientation))
                     for sitter, box in zip(sitters, PLACES, strict=False)
