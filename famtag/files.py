@@ -9,6 +9,8 @@ from contextlib import contextmanager, suppress
 from functools import lru_cache
 from pathlib import Path
 
+from famtag.errors import FamtagError
+
 DRAFTS = re.compile(r"\.famtag-(\d{1,9})-\w+")  # hidden from scans, and named after the process that writes there
 
 
@@ -16,6 +18,22 @@ def write_atomically(target: Path, data: bytes, *, private: bool = True) -> None
     """Replace `target` with `data`."""
     with drafting(target, private=private) as draft:
         draft.write_bytes(data)
+
+
+def write_export(path: Path, data: bytes, *, make_folder: bool = True) -> None:
+    """A file that the user asked for."""
+    try:
+        if make_folder:
+            path.parent.mkdir(parents=True, exist_ok=True)
+        write_atomically(path, data)
+    except OSError as error:
+        raise cannot_write(path, error) from error
+
+
+def cannot_write(path: Path, error: OSError) -> FamtagError:
+    return FamtagError(
+        f"Cannot write {path}: {error.strerror}.", hint="Choose a place that you can write to and that has space."
+    )
 
 
 @contextmanager

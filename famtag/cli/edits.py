@@ -7,11 +7,10 @@ import typer
 
 from famtag.cli import completion
 from famtag.cli.options import AsJson, Device, Everything, Library, ModelsDir
-from famtag.cli.output import print_json, print_listing, printable, row_limit, say
+from famtag.cli.output import print_json, print_listing, printable, report, row_limit, say
 from famtag.services.wording import counted
 
 if TYPE_CHECKING:
-    from famtag.services.editing import Edited
     from famtag.services.forget import Forgotten
 
 app = typer.Typer()
@@ -24,13 +23,6 @@ FacesOrPeople = Annotated[
     list[str],
     typer.Argument(metavar="FACE|PERSON", help="Face ids, person ids or names.", autocompletion=completion.people),
 ]
-
-
-def report(result: "Edited", as_json: bool) -> None:
-    if as_json:
-        print_json(result)
-    else:
-        say(result.summary)
 
 
 @app.command("name")

@@ -11,11 +11,10 @@ import typer
 
 from famtag.cli import tags
 from famtag.cli.options import AsJson, Device, Library, ModelsDir
-from famtag.cli.output import err, print_json, printable, progress_bar, say
+from famtag.cli.output import err, print_json, printable, progress_bar, report, say
 from famtag.services.wording import counted
 
 if TYPE_CHECKING:
-    from famtag.services.exchange import Exported
     from famtag.services.gedcom_import import Namesake, OpenMatch
 
 app = typer.Typer()
@@ -115,7 +114,7 @@ def export_gedcom_command(file: File = None, library: Library = None, as_json: A
     """
     from famtag.services.gedcom_export import export_gedcom
 
-    _report(export_gedcom(file, library=library), as_json)
+    report(export_gedcom(file, library=library), as_json)
 
 
 @export_app.command("csv")
@@ -126,7 +125,7 @@ def export_csv_command(file: File = None, library: Library = None, as_json: AsJs
     """
     from famtag.services.decisions_export import export_csv
 
-    _report(export_csv(file, library=library), as_json)
+    report(export_csv(file, library=library), as_json)
 
 
 @export_app.command("json")
@@ -137,7 +136,7 @@ def export_json_command(file: File = None, library: Library = None, as_json: AsJ
     """
     from famtag.services.decisions_export import export_json
 
-    _report(export_json(file, library=library), as_json)
+    report(export_json(file, library=library), as_json)
 
 
 @export_app.command("folders")
@@ -157,11 +156,4 @@ def export_folders_command(
 
     with progress_bar() as progress:
         result = export_folders(folder, copy=copy, library=library, progress=progress)
-    _report(result, as_json)
-
-
-def _report(result: "Exported", as_json: bool) -> None:
-    if as_json:
-        print_json(result)
-    else:
-        say(result.summary)
+    report(result, as_json)

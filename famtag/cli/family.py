@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from famtag.cli import completion
-from famtag.cli.edits import Person, report
+from famtag.cli.edits import Person
 from famtag.cli.options import AsJson, Device, Everything, Library
-from famtag.cli.output import err, print_json, print_listing, progress_bar, row_limit, say
+from famtag.cli.output import err, print_json, print_listing, progress_bar, report, row_limit, say
 from famtag.services.wording import counted
 
 if TYPE_CHECKING:

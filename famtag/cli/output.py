@@ -49,6 +49,14 @@ def print_json(result: Any) -> None:
     print(json.dumps(result, default=vars))
 
 
+def report(result: Any, as_json: bool) -> None:
+    """Print a result that has a `summary`."""
+    if as_json:
+        print_json(result)
+    else:
+        say(result.summary)
+
+
 def print_table(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     """One line a row, never wrapped or cut, so that paths can be copied and lines piped."""
     padded = [_padded(cells) for cells in zip(columns, *rows, strict=True)]
@@ -96,7 +104,7 @@ def progress_bar() -> Iterator[Progress]:
     )
     with bars.Progress(*columns, console=err, transient=True, refresh_per_second=4) as display:
 
-        def report(stage: str, done: int, total: int) -> None:
+        def advance(stage: str, done: int, total: int) -> None:
             if [task.description for task in display.tasks] != [stage]:
                 for finished in display.task_ids:
                     display.remove_task(finished)
@@ -106,4 +114,4 @@ def progress_bar() -> Iterator[Progress]:
                 task.id, completed=done, total=total or None, rate=f"{task.speed:,.1f}/s" if task.speed else ""
             )
 
-        yield report
+        yield advance

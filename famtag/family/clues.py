@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from famtag.errors import Damaged
-from famtag.family.pairs import Ints, ends, find, key, touching
-from famtag.vision.results import Floats
+from famtag.family.pairs import ends, find, key, touching
+from famtag.vision.results import Floats, Ints
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -7,14 +7,14 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from famtag.family.clues import Clues, Pairs, People, Sightings
-from famtag.family.pairs import Ints, both_ways, ends, find, key, matches, ranks, touching
+from famtag.family.pairs import both_ways, ends, find, key, matches, ranks, touching
 from famtag.grouping.index import nearest
 from famtag.grouping.thresholds import THRESHOLDS
 from famtag.kinship.comparison import triad_terms
 from famtag.kinship.model import KinModel
 from famtag.kinship.profiles import Profiles
 from famtag.kinship.relations import Kind, relation_between
-from famtag.vision.results import Floats
+from famtag.vision.results import Floats, Ints
 from famtag.vision.vectors import cosine, unit
 
 Columns: TypeAlias = dict[str, NDArray[Any]]  # some of the fields of `Pairs`, with their keys

@@ -15,9 +15,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from famtag.family.clues import Clues, People
-from famtag.family.pairs import Ints, both_ways, triangles
+from famtag.family.pairs import both_ways, triangles
 from famtag.kinship.model import SHIPPED
-from famtag.vision.results import Floats
+from famtag.vision.results import Floats, Ints
 
 WEIGHTS_FILE = SHIPPED / "family.json"
 ROUNDS = 3

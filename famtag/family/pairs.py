@@ -1,11 +1,9 @@
 """Sets of pairs of people, as arrays. People are rows, and a pair is one number so that it can be sorted and found."""
 
-from typing import TypeAlias
-
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-Ints: TypeAlias = NDArray[np.int64]
+from famtag.vision.results import Ints
 
 _SHIFT = 32
 

@@ -10,9 +10,9 @@ from numpy.typing import NDArray
 from famtag.family.clues import Clues
 from famtag.family.evidence import explain
 from famtag.family.network import MIRROR, Role, Told, chances
-from famtag.family.pairs import Ints, ends, find, key, triangles
+from famtag.family.pairs import ends, find, key, triangles
 from famtag.family.tree import Link, Problem, Tree
-from famtag.vision.results import Floats
+from famtag.vision.results import Floats, Ints
 
 WORTH_PROPOSING = 0.1
 CERTAIN = 0.99  # the most that a proposal ever has

@@ -7,11 +7,11 @@ from dataclasses import replace
 import numpy as np
 
 from famtag.grouping.faces import Faces, Known
-from famtag.grouping.index import Ints, Vectors, nearest
+from famtag.grouping.index import Vectors, nearest
 from famtag.grouping.linking import Linker, Links
 from famtag.grouping.looks import Looks, crowd_among, evened, members
 from famtag.grouping.thresholds import Thresholds
-from famtag.vision.results import Floats
+from famtag.vision.results import Floats, Ints
 
 FACE_NEIGHBOURS, LOOK_NEIGHBOURS = 8, 16
 ROUNDS = 2  # of searching again, now that the groups are larger and their means truer

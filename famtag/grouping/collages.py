@@ -3,8 +3,8 @@
 import numpy as np
 
 from famtag.grouping.faces import Faces, Flags
-from famtag.grouping.index import Ints
 from famtag.grouping.looks import members
+from famtag.vision.results import Ints
 
 REPEATS = 2  # one repeated face may be a twin; a face seen three times, or two faces seen twice, is a collage
 

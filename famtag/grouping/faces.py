@@ -7,9 +7,9 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from famtag.grouping.index import Ints, Vectors
+from famtag.grouping.index import Vectors
 from famtag.grouping.looks import Looks
-from famtag.vision.results import Floats
+from famtag.vision.results import Floats, Ints
 
 Flags: TypeAlias = NDArray[np.bool_]
 

@@ -11,9 +11,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from famtag.grouping.device import may_use_gpu
-from famtag.vision.results import Floats
+from famtag.vision.results import Floats, Ints
 
-Ints: TypeAlias = NDArray[np.int64]
 Vectors: TypeAlias = NDArray[np.floating[Any]]  # float16 will do, and halves the memory of a large library
 Search: TypeAlias = Callable[..., tuple[Floats, Ints]]  # as `faiss.knn`
 

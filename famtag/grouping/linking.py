@@ -8,10 +8,10 @@ from typing import Self
 import numpy as np
 
 from famtag.grouping.faces import Flags
-from famtag.grouping.index import Ints, Vectors, nearest
+from famtag.grouping.index import Vectors, nearest
 from famtag.grouping.looks import Looks
 from famtag.grouping.thresholds import Thresholds
-from famtag.vision.results import Floats
+from famtag.vision.results import Floats, Ints
 
 STEP = 0.02  # links are taken in bands of this width, which comes close to always taking the best one
 MEETINGS = 0.3  # from about this many expected photos together, having none counts

@@ -6,10 +6,11 @@ from collections.abc import Iterator
 import numpy as np
 
 from famtag.grouping.faces import Faces, Flags, Known
-from famtag.grouping.index import Ints, Vectors
+from famtag.grouping.index import Vectors
 from famtag.grouping.linking import Links
 from famtag.grouping.looks import Gallery, evened, members
 from famtag.grouping.thresholds import Thresholds
+from famtag.vision.results import Ints
 
 DOUBLES = 6  # looked for, for each person
 TIE = 0.05  # a face that fits two people within this fits both

@@ -7,8 +7,8 @@ from typing import Self
 
 import numpy as np
 
-from famtag.grouping.index import Ints, Vectors, nearest
-from famtag.vision.results import Floats
+from famtag.grouping.index import Vectors, nearest
+from famtag.vision.results import Floats, Ints
 
 MOST_LOOKS = 16  # kept of one person
 CROWD = slice(3, 7)  # of the people nearest to a face: past its owner, a double and a close relative

@@ -8,13 +8,13 @@ import numpy as np
 from famtag.grouping.clustering import cluster
 from famtag.grouping.collages import evident_collages
 from famtag.grouping.faces import GOOD, SURE_FACE, USABLE, Faces, Flags, Known
-from famtag.grouping.index import Ints
 from famtag.grouping.lookalikes import open_ties, pull_back, spare_doubles
 from famtag.grouping.looks import Gallery, members
 from famtag.grouping.placing import place, take_out_misfits, take_out_non_people
 from famtag.grouping.strays import gather_strays
 from famtag.grouping.thresholds import Thresholds
 from famtag.grouping.weak_faces import look_again
+from famtag.vision.results import Ints
 
 SUPPORT = 4  # so many faces in one look vouch for each other, however unlike their person at other ages
 POOR_FACES = 3  # without one good face, it takes this many to be a person

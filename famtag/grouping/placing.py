@@ -3,9 +3,8 @@
 import numpy as np
 
 from famtag.grouping.faces import Faces, Flags, Known
-from famtag.grouping.index import Ints
 from famtag.grouping.looks import Gallery, members
-from famtag.vision.results import Floats
+from famtag.vision.results import Floats, Ints
 
 PROMINENT, SURE_PERSON = 5, 0.65  # from so many faces, the confidence that half of them must have
 

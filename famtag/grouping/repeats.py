@@ -10,10 +10,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from famtag.grouping.faces import GOOD, USABLE, Faces, Known
-from famtag.grouping.index import Ints, nearest
+from famtag.grouping.index import nearest
 from famtag.grouping.people import Grouping, group_faces
 from famtag.grouping.thresholds import Thresholds
-from famtag.vision.results import Floats
+from famtag.vision.results import Floats, Ints
 
 BURST_SECONDS = 5  # from one frame to the next
 AT_ONCE = 1000  # faces of one burst that are compared with each other

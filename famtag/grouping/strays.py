@@ -7,10 +7,11 @@ from functools import cache
 import numpy as np
 
 from famtag.grouping.faces import Faces, Known
-from famtag.grouping.index import Ints, nearest
+from famtag.grouping.index import nearest
 from famtag.grouping.looks import CROWD, Looks, crowd_among, crowd_of, evened, members
 from famtag.grouping.thresholds import Thresholds
 from famtag.grouping.weak_faces import CLEAR, let_off
+from famtag.vision.results import Ints
 
 REGULAR = 20  # faces, from which someone is looked for among the strays
 SAMPLED_PEOPLE = 2000  # for the crowd; more would only add matches by chance

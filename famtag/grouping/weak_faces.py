@@ -6,12 +6,12 @@ from functools import cache
 import numpy as np
 
 from famtag.grouping.faces import Faces, Flags, Known
-from famtag.grouping.index import Ints, nearest
+from famtag.grouping.index import nearest
 from famtag.grouping.linking import MEETINGS
 from famtag.grouping.lookalikes import TIE
 from famtag.grouping.looks import CROWD, Gallery, crowd_of, evened, members
 from famtag.grouping.thresholds import Thresholds
-from famtag.vision.results import Floats
+from famtag.vision.results import Floats, Ints
 
 CLEAR = 0.08  # ahead of the next person, for a face to change its own
 LONE = 2.2  # times `never_met` is let off such a face: if that is wrong, it is wrong for one face only

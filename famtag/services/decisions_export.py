@@ -5,8 +5,9 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from famtag.files import write_export
 from famtag.formats.decisions import Record, is_our_csv, is_our_json, write_csv, write_json
-from famtag.services.exchange import Exported, export_path, refuse_if_waiting, write_export
+from famtag.services.exchange import Exported, export_path, refuse_if_waiting
 from famtag.services.exchange_ids import all_ids, ensure_uids
 from famtag.services.periods import format_period
 from famtag.services.resolve import person_key

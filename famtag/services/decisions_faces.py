@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from famtag.formats.frames import Box
 from famtag.progress import Progress
 from famtag.services.decisions_file import FaceSaid, PhotoSaid
 from famtag.services.matching import is_forgotten, match_same_bytes, overlap
@@ -14,7 +15,7 @@ from famtag.store.library import Db, Library
 from famtag.store.paths import photo_at, readable_path
 from famtag.store.photos import StoredPhoto
 from famtag.store.readings import turn_of
-from famtag.vision.results import Box, Face
+from famtag.vision.results import Face
 
 STAGE = "Adding faces"
 CLOSE = 0.3  # the overlap above which `add-face` takes a drawn box for a face that is there

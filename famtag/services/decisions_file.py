@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from famtag.errors import FamtagError
 from famtag.family.tree import KINDS, NATURES, Link
 from famtag.formats.decisions import Record
+from famtag.formats.frames import Box
 from famtag.formats.gedcom.model import LOCAL, WORLDWIDE, Family
 from famtag.formats.reading import located
 from famtag.services.exchange_ids import RECORD
@@ -15,7 +16,6 @@ from famtag.services.person_edits import parse_gender
 from famtag.services.resolve import clean_name
 from famtag.store.pedigree import Stated
 from famtag.store.people import Details
-from famtag.vision.results import Box
 
 
 @dataclass

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from famtag.errors import FamtagError
-from famtag.files import write_atomically
+from famtag.files import cannot_write
 from famtag.settings import PathLike, user_path
 from famtag.store.library import Db, get_setting, set_setting
 from famtag.store.paths import path_digest
@@ -55,17 +55,3 @@ def export_path(target: PathLike | None, name: str, is_ours: Callable[[str], boo
 
 def real_path(given: PathLike) -> Path:
     return Path(os.path.realpath(user_path(given)))
-
-
-def write_export(path: Path, data: bytes) -> None:
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        write_atomically(path, data)
-    except OSError as error:
-        raise cannot_write(path, error) from error
-
-
-def cannot_write(path: Path, error: OSError) -> FamtagError:
-    return FamtagError(
-        f"Cannot write {path}: {error.strerror}.", hint="Choose a place that you can write to and that has space."
-    )

@@ -11,11 +11,11 @@ from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
 
-from famtag.files import drafting, remove_abandoned_drafts, write_atomically
+from famtag.files import cannot_write, drafting, remove_abandoned_drafts, write_atomically
 from famtag.formats.folders import MARKER, Made, folded, read_marker, safe_name, unused_name, write_marker
 from famtag.formats.reading import cannot_read
 from famtag.progress import Progress, no_progress
-from famtag.services.exchange import Exported, cannot_write, real_path
+from famtag.services.exchange import Exported, real_path
 from famtag.services.resolve import person_key
 from famtag.services.wording import counted
 from famtag.settings import PathLike

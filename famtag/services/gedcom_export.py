@@ -3,8 +3,9 @@
 from dataclasses import dataclass
 
 from famtag.family.households import as_pedigree
+from famtag.files import write_export
 from famtag.formats.gedcom.write import BEGINNING, write_gedcom
-from famtag.services.exchange import Exported, export_path, write_export
+from famtag.services.exchange import Exported, export_path
 from famtag.services.exchange_ids import RECORD, all_ids, ensure_uids
 from famtag.services.gedcom_wording import as_individual
 from famtag.services.trees import confirmed_tree

@@ -7,13 +7,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from famtag.grouping.faces import GOOD
-from famtag.grouping.index import Ints
 from famtag.grouping.looks import Looks, members
 from famtag.grouping.thresholds import THRESHOLDS, Thresholds
 from famtag.store import groups
 from famtag.store.library import Db, get_setting
 from famtag.vision.packs import pack_named
-from famtag.vision.results import Floats
+from famtag.vision.results import Floats, Ints
 
 SAMPLE = 256  # the faces of one person that are read, spread evenly over all of theirs
 PEOPLE_PER_READ = 200

@@ -18,7 +18,7 @@ from famtag.store.library import library_exists, open_library
 from famtag.store.tables import FileState
 
 if TYPE_CHECKING:
-    from famtag.vision.results import Box
+    from famtag.formats.frames import Box
 
 log = logging.getLogger(__name__)
 

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Protocol
 
-from famtag.formats.frames import Frame, area, shared_area, shared_part, to_upright
+from famtag.formats.frames import Box, Frame, area, shared_area, shared_part, to_upright
 from famtag.store.photos import StoredFace, StoredPhoto
-from famtag.vision.results import Box, Floats
+from famtag.vision.results import Floats
 
 SAME_SHOT = 0.75  # a cosine that most faces keep when saved again, and that relatives in one photo do not reach
 SAME_PLACE = 0.3  # enough for a poor face, once others show that the picture is the same

@@ -6,14 +6,14 @@ import numpy as np
 
 from famtag.family.clues import Clues, Sightings
 from famtag.family.measuring import Company, Earlier, measure
-from famtag.family.pairs import Ints, find
+from famtag.family.pairs import find
 from famtag.kinship.model import KinModel, load_kin_model
 from famtag.progress import Progress
 from famtag.services.profiles import read_traits, stored_profiles
 from famtag.services.told import told
 from famtag.store import likenesses, proposals, repeats
 from famtag.store.library import Db, Library, get_setting
-from famtag.vision.results import Floats
+from famtag.vision.results import Floats, Ints
 from famtag.vision.workers import Workers
 
 SHARED_PHOTOS = 2  # of each close pair, that are read for their age gap

@@ -5,6 +5,7 @@ from datetime import date as Day
 from pathlib import Path
 
 from famtag.errors import FamtagError
+from famtag.formats.frames import Box
 from famtag.services.editing import Edited, called, edited, regroup_doubted
 from famtag.services.face_edits import give_faces
 from famtag.services.matching import overlap
@@ -17,7 +18,6 @@ from famtag.store.journal import editing
 from famtag.store.library import Db, open_library
 from famtag.store.paths import files_of, readable_path
 from famtag.store.readings import turn_of
-from famtag.vision.results import Box
 
 SMALLEST_FACE_PX = 8
 

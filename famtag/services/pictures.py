@@ -12,7 +12,7 @@ from PIL import Image, ImageDraw, ImageFont
 from PIL.ExifTags import Base
 
 from famtag.errors import FamtagError
-from famtag.files import write_atomically
+from famtag.files import write_export
 from famtag.services.listings import Face
 
 FORMATS = {".png": "PNG", ".jpg": "JPEG", ".jpeg": "JPEG", ".webp": "WEBP"}
@@ -68,14 +68,7 @@ def save(picture: Image.Image, target: Path) -> None:
     tags, data = Image.Exif(), io.BytesIO()
     tags[Base.Software] = SIGNATURE
     picture.save(data, kind, exif=tags, quality=90)
-    write_picture(target, data.getvalue())
-
-
-def write_picture(target: Path, data: bytes) -> None:
-    try:
-        write_atomically(target, data)
-    except OSError as error:
-        raise FamtagError(f"Cannot write {target}: {error.strerror}.", hint="Choose another folder.") from error
+    write_export(target, data.getvalue(), make_folder=False)
 
 
 def _is_ours(path: Path) -> bool:

@@ -18,6 +18,7 @@ from famtag.store import proposals
 from famtag.store import relations as decided
 from famtag.store.library import Db, Library, library_exists, open_library
 from famtag.store.people import names_of
+from famtag.store.sql import Rows
 
 CONSIDERED = 100  # of the likeliest proposals, for the next question
 TAG = re.compile(r"\{(\d+)\}")  # a person, in the evidence as it is stored
@@ -96,7 +97,7 @@ def best_proposals(db: Db, count: int | None = None) -> list[Relation]:
     return _as_relations(db, proposals.proposed(db, limit=count))
 
 
-def _as_relations(db: Db, rows: decided.Rows) -> list[Relation]:
+def _as_relations(db: Db, rows: Rows) -> list[Relation]:
     quoted = {int(one) for row in rows for one in TAG.findall(getattr(row, "evidence", ""))}
     names = names_of(db, quoted.union(*((row.a, row.b) for row in rows)))
     return [as_relation(row, names) for row in rows]

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from famtag.grouping.index import Ints
 from famtag.grouping.repeats import Exposures
 from famtag.store import repeats
 from famtag.store.library import Db
+from famtag.vision.results import Ints
 
 
 def exposures_among(db: Db, face_ids: Ints) -> Exposures:

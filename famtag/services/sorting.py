@@ -7,7 +7,7 @@ from itertools import islice
 import numpy as np
 
 from famtag.grouping.faces import Faces, Flags, Known
-from famtag.grouping.index import Ints, nearest
+from famtag.grouping.index import nearest
 from famtag.grouping.lookalikes import TOGETHER_SHARE, alike_pairs
 from famtag.grouping.looks import CROWD, Gallery, Looks
 from famtag.grouping.people import Grouping
@@ -18,6 +18,7 @@ from famtag.services.repeats import exposures_among, save_originals
 from famtag.store import groups, likenesses, questions, repeats
 from famtag.store.library import Db, Library
 from famtag.store.people import add_person
+from famtag.vision.results import Ints
 
 # New faces reopen the people they resemble, so that it hardly matters which photos came first. Someone with many
 # faces is settled: more of them change nothing, and their likeness stands in for them.

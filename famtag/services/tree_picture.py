@@ -11,8 +11,8 @@ from xml.etree.ElementTree import Element, SubElement, tostring
 from PIL import Image
 
 from famtag.errors import FamtagError
+from famtag.files import write_export
 from famtag.services.family_tree import FamilyTree, Line, Member
-from famtag.services.pictures import write_picture
 from famtag.services.tree_shapes import RADIUS, Curve, caption, curves, pixels, size
 
 SIGNATURE = b'<svg id="famtag-tree"'  # only a file that starts so is ever overwritten
@@ -24,7 +24,7 @@ def save_svg(tree: FamilyTree, crops: Mapping[int, bytes], target: Path) -> None
         raise FamtagError(f"{target} would be an SVG picture.", hint="End its name in .svg.")
     if os.path.lexists(target) and not _is_ours(target):
         raise FamtagError(f"{target} exists, and `famtag tree` did not make it.", hint="Choose another name.")
-    write_picture(target, tostring(_picture(tree, crops), encoding="utf-8"))
+    write_export(target, tostring(_picture(tree, crops), encoding="utf-8"), make_folder=False)
 
 
 def _is_ours(path: Path) -> bool:

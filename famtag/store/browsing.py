@@ -8,9 +8,8 @@ from sqlalchemy import ColumnElement, Select, exists, func, or_, select, true
 
 from famtag.store.evidence import period, person_is_listed
 from famtag.store.library import Db
-from famtag.store.listings import Rows
-from famtag.store.people import each
 from famtag.store.relations import same_key
+from famtag.store.sql import Rows, each, scrambled
 from famtag.store.tables import claim, face, ignored, label, open_face, person, relation, tally, ungrouped
 
 SEARCHED_FACES = 100_000  # at a time, for those that are nobody's
@@ -94,7 +93,7 @@ def face_ids(db: Db, person_id: int, *, suggested: bool) -> list[int]:
 
 def _sample(person_id: int, size: int, among: int) -> ColumnElement[bool]:
     """For a query on `label`: about `size` of a person's faces. The index alone picks them, and always the same."""
-    return (label.c.person_id == person_id) & (label.c.face_id * 2654435761 % 2**32 * among < size * 2**32)
+    return (label.c.person_id == person_id) & (scrambled(label.c.face_id) * among < size * 2**32)
 
 
 def sampled_faces(db: Db, person_id: int, size: int, among: int) -> list[int]:

@@ -1,6 +1,5 @@
 """All that is decided about faces and photos, in bulk, for exports and imports."""
 
-import os
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from pathlib import Path
@@ -11,10 +10,9 @@ from sqlalchemy.dialects.sqlite import insert
 
 from famtag.store.evidence import is_mentioned
 from famtag.store.library import Db
-from famtag.store.pedigree import add_rows
-from famtag.store.people import each
+from famtag.store.paths import to_path
 from famtag.store.photos import StoredFace, StoredPhoto, box_of
-from famtag.store.relations import Rows
+from famtag.store.sql import Rows, add_rows, each
 from famtag.store.tables import (
     FileState,
     collage,
@@ -103,7 +101,7 @@ def confirmed_photos(db: Db) -> dict[int, dict[int, list[Path]]]:
     found: defaultdict[int, defaultdict[int, list[Path]]] = defaultdict(lambda: defaultdict(list))
     query = query.where(label.c.source != "suggested").order_by(file.c.photo_id, file.c.state, file.c.id)
     for person_id, photo_id, path in db.execute(query):
-        found[person_id][photo_id].append(Path(os.fsdecode(path)))
+        found[person_id][photo_id].append(to_path(path))
     return {person_id: dict(theirs) for person_id, theirs in found.items()}
 
 

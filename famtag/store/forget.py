@@ -7,9 +7,9 @@ from sqlalchemy.dialects.sqlite import insert
 
 from famtag.store.library import Db, set_setting
 from famtag.store.paths import path_digest, to_path, within
-from famtag.store.people import each
 from famtag.store.photos import SIDES
 from famtag.store.settle import tidy
+from famtag.store.sql import each
 from famtag.store.tables import (
     claim,
     clues,

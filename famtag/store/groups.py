@@ -14,8 +14,8 @@ from sqlalchemy.dialects.sqlite import insert
 from famtag.store.evidence import period, person_is_decided, person_is_empty
 from famtag.store.library import Db, get_setting, set_setting
 from famtag.store.paths import is_online
-from famtag.store.people import each
 from famtag.store.repeats import is_repeat
+from famtag.store.sql import each, scrambled
 from famtag.store.tables import (
     embedding,
     face,
@@ -176,7 +176,7 @@ def sizes(db: Db, person_ids: Iterable[int]) -> dict[int, int]:
 def company(db: Db, person_id: int, count: int) -> list[list[int]]:
     """Who is in each of so many photos of this person, taken from all over the library."""
     some = select(label.c.face_id).where(label.c.person_id == person_id)
-    some = some.order_by(label.c.face_id * 2654435761 % 2**32).limit(count)
+    some = some.order_by(scrambled(label.c.face_id)).limit(count)
     photos = db.scalars(select(face.c.photo_id).where(face.c.id.in_(some))).all()
     query = select(func.group_concat(label.c.person_id)).select_from(face.join(label))
     rows = db.scalars(query.where(face.c.photo_id.in_(each(photos))).group_by(face.c.photo_id))

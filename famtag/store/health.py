@@ -8,7 +8,7 @@ from sqlalchemy import Column, LargeBinary, cast, delete, func, select
 from sqlalchemy.dialects.sqlite import insert
 
 from famtag.store.library import Db, set_setting
-from famtag.store.people import each
+from famtag.store.sql import each
 from famtag.store.tables import clues, crop, embedding, face, profile, stale, trait, ungrouped
 
 MOST_FAULTS = 3

@@ -15,8 +15,8 @@ from typing import Any
 from sqlalchemy import Column, LargeBinary, Row, Table, delete, exists, func, insert, literal, select, update
 
 from famtag.store.library import Db, Library
-from famtag.store.people import each
 from famtag.store.settle import settle, tidy
+from famtag.store.sql import each
 from famtag.store.tables import change, decided_tables, edit, face, metadata, person, tag, tagged_person
 
 

@@ -6,8 +6,8 @@ from collections.abc import Iterable
 from sqlalchemy import bindparam, func, or_, select
 
 from famtag.store.library import Db
-from famtag.store.people import each
-from famtag.store.relations import Key, Rows
+from famtag.store.relations import Key
+from famtag.store.sql import Rows, each
 from famtag.store.tables import different, person, rejected_relation, relation
 
 # A walk through a tree asks thousands of times, so these are built once.

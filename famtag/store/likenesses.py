@@ -9,7 +9,7 @@ from sqlalchemy import ColumnElement, LargeBinary, bindparam, cast, delete, func
 from sqlalchemy.dialects.sqlite import insert
 
 from famtag.store.library import Db, set_setting
-from famtag.store.people import each
+from famtag.store.sql import each
 from famtag.store.tables import directory, likeness, tally
 
 GROWTH = 0.05  # a likeness is made again each time its faces have grown by this share

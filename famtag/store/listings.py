@@ -3,14 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
-from typing import Any
 
 from sqlalchemy import ColumnElement, FromClause, Table, distinct, exists, func, select
 
 from famtag.store.evidence import period, person_is_listed
 from famtag.store.library import Db
 from famtag.store.paths import is_online
-from famtag.store.people import each
+from famtag.store.sql import Rows, each
 from famtag.store.tables import (
     crop,
     face,
@@ -25,8 +24,6 @@ from famtag.store.tables import (
     tally,
     ungrouped,
 )
-
-Rows = Sequence[Any]  # each with its query's columns as attributes
 
 PORTRAITS_COMPARED = 100
 

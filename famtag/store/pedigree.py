@@ -1,19 +1,19 @@
 """People in bulk, with their ids and their imported families, for exchanging trees."""
 
-import json
 import secrets
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from datetime import date
 from typing import Any, NamedTuple
 
-from sqlalchemy import Table, bindparam, delete, exists, func, literal, select, update
+from sqlalchemy import bindparam, delete, exists, func, literal, select, update
 from sqlalchemy.dialects.sqlite import insert
 
 from famtag.formats.gedcom.model import UID, Family
 from famtag.store.evidence import period, person_is_decided, sightings
 from famtag.store.library import Db
-from famtag.store.people import Details, each
+from famtag.store.people import Details
+from famtag.store.sql import add_rows, each
 from famtag.store.tables import identifier, label, member, person, person_uid, stated
 
 
@@ -108,11 +108,3 @@ def set_families(db: Db, families: Mapping[int, Family]) -> None:
         rows += [(who, number, place, None, None) for place, who in enumerate(family.partners) if who]
         rows += [(who, number, place, *natures) for place, (who, natures) in enumerate(family.children.items(), 2)]
     add_rows(db, member, rows)
-
-
-def add_rows(db: Db, table: Table, rows: Iterable[tuple[Any, ...]]) -> None:
-    """Each in the order of the table's columns. Those that are there already stay as they are."""
-    # One statement, since under the journal's triggers each statement saves the pages that it is about to change.
-    cells = ", ".join(f"json_extract(value, '$[{at}]')" for at in range(len(table.c)))
-    add = f'INSERT INTO "{table.name}" SELECT {cells} FROM json_each(?) WHERE true ON CONFLICT DO NOTHING'
-    db.exec_driver_sql(add, (json.dumps(list(rows), default=date.isoformat, ensure_ascii=False),))

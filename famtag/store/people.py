@@ -1,16 +1,15 @@
 """Looking up people and faces, and writing what the user decides about them."""
 
-import json
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from datetime import date
-from typing import Any
 
-from sqlalchemy import Select, delete, exists, func, select, update
+from sqlalchemy import delete, exists, func, select, update
 from sqlalchemy.dialects.sqlite import insert
 
 from famtag.store.evidence import outside_life, sightings
 from famtag.store.library import Db
+from famtag.store.sql import each
 from famtag.store.tables import (
     collage,
     decided_references,
@@ -41,11 +40,6 @@ class Details:
     died_earliest: date | None
     died_latest: date | None
     cover_id: int | None
-
-
-def each(ids: Iterable[int]) -> Select[Any]:
-    """Ids as a query, since there may be more of them than SQLite takes as parameters."""
-    return select(func.json_each(json.dumps(list(ids))).table_valued("value").c.value)
 
 
 # Reading

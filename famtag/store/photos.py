@@ -10,6 +10,7 @@ from typing import Any
 from sqlalchemy import Column, bindparam, delete, exists, literal, or_, select, update
 from sqlalchemy.dialects.sqlite import insert
 
+from famtag.formats.frames import Box
 from famtag.media.walk import Found
 from famtag.store.evidence import is_mentioned
 from famtag.store.journal import extend_edits
@@ -29,7 +30,7 @@ from famtag.store.tables import (
     ungrouped,
 )
 from famtag.store.vectors import from_blobs, to_blob
-from famtag.vision.results import Analysis, Box, Face, Floats
+from famtag.vision.results import Analysis, Face, Floats
 
 SIDES = ("left", "top", "right", "bottom")
 

@@ -10,8 +10,8 @@ from sqlalchemy.dialects.sqlite import insert
 from famtag.store.evidence import period
 from famtag.store.kin import PEOPLE, as_people
 from famtag.store.library import Db, get_setting
-from famtag.store.people import each
-from famtag.store.relations import Key, Rows, same_key
+from famtag.store.relations import Key, same_key
+from famtag.store.sql import Rows, each
 from famtag.store.tables import (
     claim,
     clues,

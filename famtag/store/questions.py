@@ -6,9 +6,9 @@ from typing import Any
 from sqlalchemy import ColumnElement, Select, delete, exists, func, or_, select
 from sqlalchemy.dialects.sqlite import insert
 
-from famtag.store.evidence import period
+from famtag.store.evidence import outside_life, period
 from famtag.store.library import Db
-from famtag.store.people import each
+from famtag.store.sql import each
 from famtag.store.tables import different, face, label, merge_suggestion, open_face, person, rejection, relation, tally
 
 
@@ -90,5 +90,4 @@ def _rejects(one: ColumnElement[int], other: ColumnElement[int]) -> ColumnElemen
 def _out_of_life(one: ColumnElement[int], other: ColumnElement[int]) -> ColumnElement[bool]:
     """Some face of the second is dated outside the life of the first."""
     dated = person.c.born_earliest.is_not(None) | person.c.died_latest.is_not(None)
-    outside = (period.c.latest < person.c.born_earliest) | (period.c.earliest > person.c.died_latest)
-    return exists().where(person.c.id == one, dated, _photos_of(other).where(outside).exists())
+    return exists().where(person.c.id == one, dated, _photos_of(other).where(outside_life).exists())

@@ -1,17 +1,16 @@
 """Relations that the user confirmed or rejected. A key is (a, b, kind), in the order that the table describes."""
 
 from collections.abc import Iterable, Sequence
-from typing import Any, TypeAlias
+from typing import TypeAlias
 
-from sqlalchemy import ColumnElement, FromClause, Row, Table, and_, delete, exists, func, or_, select, update
+from sqlalchemy import ColumnElement, FromClause, Table, and_, delete, exists, func, or_, select, update
 from sqlalchemy.dialects.sqlite import insert
 
 from famtag.store.library import Db
-from famtag.store.pedigree import add_rows
+from famtag.store.sql import Rows, add_rows
 from famtag.store.tables import claim, different, person, rejected_relation, relation
 
 Key: TypeAlias = tuple[int, int, str]
-Rows: TypeAlias = Sequence[Row[*tuple[Any, ...]]]
 
 
 def confirmed(db: Db) -> Rows:

@@ -9,8 +9,8 @@ from sqlalchemy import ColumnElement, and_, delete, exists, func, select, update
 from sqlalchemy.dialects.sqlite import insert
 
 from famtag.store.library import Db
-from famtag.store.people import each
 from famtag.store.photos import SIDES
+from famtag.store.sql import each
 from famtag.store.tables import face, label, photo, profile, repeat, tally
 
 EXPOSURE = np.dtype([("id", "i8"), ("seconds", "f8"), ("box", "f4", 4)])

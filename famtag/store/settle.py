@@ -7,8 +7,8 @@ from sqlalchemy.dialects.sqlite import insert
 
 from famtag.store.evidence import outside_life, period, person_is_empty, sightings
 from famtag.store.library import Db
-from famtag.store.people import each
 from famtag.store.relations import give_ids
+from famtag.store.sql import each
 from famtag.store.tables import (
     change,
     collage,

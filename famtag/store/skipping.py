@@ -10,8 +10,8 @@ from sqlalchemy.dialects.sqlite import insert
 from famtag.store.evidence import is_mentioned
 from famtag.store.library import Db
 from famtag.store.paths import to_path, within
-from famtag.store.people import each
 from famtag.store.settle import tidy
+from famtag.store.sql import each
 from famtag.store.tables import exclusion, face, file, forgotten_box, photo, skipped_file
 
 

@@ -11,7 +11,7 @@ from sqlalchemy.dialects.sqlite import insert
 from famtag.store.evidence import is_mentioned
 from famtag.store.library import Db
 from famtag.store.paths import is_online, within
-from famtag.store.people import each
+from famtag.store.sql import each
 from famtag.store.tables import (
     face,
     file,

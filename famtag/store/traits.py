@@ -8,8 +8,8 @@ from sqlalchemy import ColumnElement, Row, exists, func, select
 from sqlalchemy.dialects.sqlite import insert
 
 from famtag.store.library import Db
-from famtag.store.people import each
 from famtag.store.repeats import is_repeat
+from famtag.store.sql import each, scrambled
 from famtag.store.tables import crop, embedding, face, label, profile, tally, trait
 from famtag.store.vectors import from_blobs, to_blob
 from famtag.vision.results import Floats
@@ -27,10 +27,10 @@ def best_faces(db: Db, person_ids: Iterable[int], count: int) -> dict[int, int]:
 
     Faces that are about as good come in a fixed, scrambled order: from many occasions, and mostly the same next time.
     """
-    scrambled = label.c.face_id * 2654435761 % 2**32
-    order = (func.round(face.c.quality * 5).desc(), scrambled)
+    place = scrambled(label.c.face_id)
+    order = (func.round(face.c.quality * 5).desc(), place)
     # The index alone thins out someone with thousands of faces, to those that come first in that order.
-    sampled = scrambled * tally.c.faces < SAMPLED * count * 2**32
+    sampled = place * tally.c.faces < SAMPLED * count * 2**32
     theirs = tally.c.person_id == label.c.person_id
     rank = func.row_number().over(partition_by=label.c.person_id, order_by=order)
     ranked = select(face.c.id, label.c.person_id, rank.label("rank")).join(label).join(tally, theirs)

@@ -5,7 +5,6 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
-from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,9 +13,7 @@ from PIL import Image
 from famtag.errors import FamtagError
 from famtag.kinship.relations import TRIADS, Kind, relation_between
 from famtag.settings import PathLike, user_path
-from famtag.vision.results import CROP_PX, Pixels
-
-Ints: TypeAlias = NDArray[np.int64]
+from famtag.vision.results import CROP_PX, Ints, Pixels
 
 # What the row's member is to the column's. The mirror cells (child, grandchild) repeat these.
 KINDS: dict[str, Kind] = {"2": "sibling", "4": "parent", "6": "grandparent"}

@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from famtag.errors import FamtagError
+from famtag.formats.frames import Box
 from famtag.media.decode import JpegDecoder, Picture
 from famtag.media.opening import Unreadable
 from famtag.media.walk import Skipped
@@ -16,7 +17,7 @@ from famtag.vision.detection.mtcnn import Mtcnn
 from famtag.vision.detection.scrfd import Scrfd
 from famtag.vision.detection.search import face_in, find_faces
 from famtag.vision.quality import quality
-from famtag.vision.results import CROP_PX, Analysis, Box, Face, Turned
+from famtag.vision.results import CROP_PX, Analysis, Face, Turned
 from famtag.vision.runtimes.runtime import Network
 from famtag.vision.vectors import unit
 from famtag.vision.view import View

@@ -7,11 +7,12 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from famtag.formats.frames import Box
 from famtag.media.embedded import Embedded
 
 Floats: TypeAlias = NDArray[np.float32]
+Ints: TypeAlias = NDArray[np.int64]
 Pixels: TypeAlias = NDArray[np.uint8]  # RGB, channels last
-Box: TypeAlias = tuple[float, float, float, float]  # upright left, top, right, bottom, in 0..1
 
 CROP_PX = 112
 
@@ -26,7 +27,7 @@ class Turned:
 
 @dataclass(frozen=True, kw_only=True)
 class Face:
-    box: Box
+    box: Box  # in the upright photo
     confidence: float  # the detector's, 0..1
     pixels: int  # the box's shorter side in the full-size photo
     quality: float  # 0..1: low when tiny, blurred, in profile or hardly a face

@@ -10,11 +10,12 @@ from typing import TypeVar
 import numpy as np
 
 from famtag.errors import FamtagError, lines_of
+from famtag.formats.frames import Box
 from famtag.media.decode import JpegDecoder
 from famtag.media.walk import Skipped
 from famtag.vision.analyser import Analyser, detector_from
 from famtag.vision.crops import from_webp
-from famtag.vision.results import CROP_PX, Analysis, Box, Face, Floats, Turned
+from famtag.vision.results import CROP_PX, Analysis, Face, Floats, Turned
 from famtag.vision.runtimes.runtime import Network, load_network
 
 Item = TypeVar("Item")

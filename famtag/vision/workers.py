@@ -15,13 +15,14 @@ import psutil
 
 from famtag import settings
 from famtag.errors import FamtagError
+from famtag.formats.frames import Box
 from famtag.media.walk import Skipped
 from famtag.settings import PathLike
 from famtag.vision import tasks
 from famtag.vision.models import weights
 from famtag.vision.packs import Pack
 from famtag.vision.pool import Lost, Pool
-from famtag.vision.results import Analysis, Box, Face, Floats, Turned
+from famtag.vision.results import Analysis, Face, Floats, Turned
 from famtag.vision.runtimes import cuda
 from famtag.vision.runtimes.runtime import likely_gpu
 from famtag.vision.tasks import Models, Place

@@ -9,12 +9,11 @@ from functools import lru_cache
 
 import numpy as np
 
-from famtag.grouping.index import Ints
 from famtag.services.likenesses import Model
 from famtag.services.review.people import Card
 from famtag.store import browsing, groups
 from famtag.store.library import Db
-from famtag.vision.results import Floats
+from famtag.vision.results import Floats, Ints
 from famtag.vision.vectors import unit
 
 AT_ONCE = 1500  # faces that a page measures

@@ -8,6 +8,7 @@ from famtag.services.periods import format_period
 from famtag.services.review.names import matching
 from famtag.store import browsing, listings
 from famtag.store.library import Db
+from famtag.store.sql import Rows
 
 GROUPS = ("everyone", "unnamed", "named", "strangers")
 
@@ -71,6 +72,6 @@ def spread(faces: Sequence[int], count: int) -> list[int]:
     return [faces[at * (len(faces) - 1) // (count - 1)] for at in range(count)]
 
 
-def _as_cards(db: Db, rows: listings.Rows) -> list[Card]:
+def _as_cards(db: Db, rows: Rows) -> list[Card]:
     portraits = listings.portraits(db, [row.id for row in rows])
     return [Card(**vars(as_person(row)), number=row.id, portrait=portraits.get(row.id)) for row in rows]

@@ -11,7 +11,7 @@ import numpy as np
 import onnx
 
 from famtag.errors import FamtagError
-from famtag.files import write_atomically
+from famtag.files import write_export
 from famtag.kinship.model import KinModel, load_kin_model
 from famtag.kinship.relations import BY_CODE, TRIADS
 from famtag.media.walk import Skipped
@@ -101,12 +101,12 @@ def evaluate(
         worse = replace(judge, encoded=Encoded(encoded.rows, traits, identity))
         slices[name] = (worse.pairs(pairs) if pairs else worse.triad_tasks(listed[0][0])["triads"]).score()
     if scores:
-        _write(user_path(scores), _scores_file(listed))
+        write_export(user_path(scores), _scores_file(listed))
     if plots:
         from famtag.training.evaluation.plots import draw
 
         for name, picture in draw(tasks, judge.same_gender(pairs) if pairs else None).items():
-            _write(user_path(plots) / name, picture)
+            write_export(user_path(plots) / name, picture)
     return Evaluation(
         model=model.card.name,
         pack=blended,
@@ -193,11 +193,3 @@ def _scores_file(listed: list[tuple[Trials, Verdicts]]) -> bytes:
         for paths, code, related, chance, cosine in zip(*columns, strict=True):
             table.writerow([*[*paths, ""][:3], code, int(related), f"{chance:.5f}", f"{cosine:.5f}"])
     return text.getvalue().encode(errors="surrogateescape")
-
-
-def _write(file: Path, data: bytes) -> None:
-    try:
-        file.parent.mkdir(parents=True, exist_ok=True)
-        write_atomically(file, data)
-    except OSError as error:
-        raise FamtagError(f"Cannot write {file}: {error.strerror}", hint="Choose another place.") from error

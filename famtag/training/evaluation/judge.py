@@ -15,8 +15,8 @@ from famtag.training.evaluation.metrics import Bools, Labels
 from famtag.training.evaluation.report import Naming, Score, Search
 from famtag.training.evaluation.trials import Trials
 from famtag.training.evaluation.verdicts import Verdicts
-from famtag.training.families import UNKNOWN, Families, Ints
-from famtag.vision.results import Floats
+from famtag.training.families import UNKNOWN, Families
+from famtag.vision.results import Floats, Ints
 from famtag.vision.vectors import cosine, unit
 
 CHILD_YEARS = 13

@@ -14,8 +14,9 @@ from famtag.kinship.lists import LARGEST, read_list
 from famtag.kinship.relations import BY_CODE, RELATIONS, TRIADS, parse_code, relation_between
 from famtag.settings import PathLike, user_path
 from famtag.training.evaluation.metrics import Bools
-from famtag.training.families import UNKNOWN, Families, Ints
+from famtag.training.families import UNKNOWN, Families
 from famtag.training.methods.sampling import negatives
+from famtag.vision.results import Ints
 
 DRAWS = 3  # pictures drawn for each pair or triad of relatives
 

@@ -12,13 +12,13 @@ import numpy as np
 from famtag.family.clues import Clues, Sightings
 from famtag.family.measuring import Company, measure
 from famtag.family.network import MIRROR, Role, Told
-from famtag.family.pairs import Ints, ends, ranks
+from famtag.family.pairs import ends, ranks
 from famtag.grouping.thresholds import THRESHOLDS
 from famtag.kinship.model import KinModel
 from famtag.kinship.profiles import pool
 from famtag.kinship.relations import RELATIONS
 from famtag.training.families import UNKNOWN, Families
-from famtag.vision.results import Floats
+from famtag.vision.results import Floats, Ints
 from famtag.vision.vectors import unit
 
 PACK = "builtin"

@@ -9,7 +9,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from famtag.training.families import Families, Ints
+from famtag.training.families import Families
 from famtag.training.fitting import beside, fit, one_cycle
 from famtag.training.methods import method_a, method_b
 from famtag.training.methods.backbones import Backbone, is_precomputed
@@ -18,6 +18,7 @@ from famtag.training.methods.experts import Attention, attention_loss
 from famtag.training.methods.presets import Method, MethodA, MethodB
 from famtag.training.methods.recipe import Concatenated, Embed, Recipe
 from famtag.training.methods.sampling import even_kin_pairs
+from famtag.vision.results import Ints
 
 ATTENTION_BATCH = 256
 

@@ -8,12 +8,13 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from famtag.training.augment import brightness, contrast, flip, saturation, sometimes
-from famtag.training.families import Families, Ints
+from famtag.training.families import Families
 from famtag.training.fitting import beside
 from famtag.training.methods.experts import Experts
 from famtag.training.methods.presets import MethodA
 from famtag.training.methods.recipe import Concatenated, Embed, Recipe
 from famtag.training.methods.sampling import in_both_orders, kin_face_pairs, negatives
+from famtag.vision.results import Ints
 
 SPREAD = 0.3
 GAIN = 4.0  # the paper gives no scale for the input; at 1 the chain learns far less in the same time

@@ -8,7 +8,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from famtag.training.families import Ints
+from famtag.vision.results import Ints
 
 # Rows that begin with two faces, to the embeddings of the first and the second. Their numbers have a variance of one.
 Embed: TypeAlias = Callable[[Ints], tuple[Tensor, Tensor]]

@@ -3,7 +3,8 @@
 import numpy as np
 
 from famtag.kinship.comparison import SIBLINGS
-from famtag.training.families import Families, Ints
+from famtag.training.families import Families
+from famtag.vision.results import Ints
 
 
 def kin_face_pairs(families: Families) -> Ints:

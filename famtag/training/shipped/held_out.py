@@ -7,11 +7,11 @@ import numpy as np
 
 from famtag.kinship.profiles import BEST_FACES, Profiles, pool
 from famtag.kinship.relations import TRIADS
-from famtag.training.families import Families, Ints
+from famtag.training.families import Families
 from famtag.training.methods.sampling import from_another_family
 from famtag.training.shipped import sources
 from famtag.training.shipped.networks import FOLDS, run_folder
-from famtag.vision.results import Floats
+from famtag.vision.results import Floats, Ints
 
 VERSIONS = 24  # of each person: one face or several, clean or degraded
 ONE_FACE, DEGRADED = 0.5, 0.15  # shares of the versions

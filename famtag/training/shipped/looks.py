@@ -11,11 +11,11 @@ from torch.nn import functional
 
 from famtag.kinship.relations import RELATIONS
 from famtag.training.augment import as_found
-from famtag.training.families import UNKNOWN, Families, Ints
+from famtag.training.families import UNKNOWN, Families
 from famtag.training.fitting import apply, beside, half_precision
 from famtag.training.shipped.network import TraitsNetwork
 from famtag.training.shipped.tuning import Run, tune
-from famtag.vision.results import Floats
+from famtag.vision.results import Floats, Ints
 from famtag.vision.vectors import unit
 
 # The usual gap in years, and how far it strays from that.

@@ -11,9 +11,10 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from famtag.training.augment import as_found
-from famtag.training.families import Families, Ints
+from famtag.training.families import Families
 from famtag.training.fitting import apply, beside, fit, half_precision, one_cycle
 from famtag.training.shipped.network import FORK, FaceNetwork, TraitsNetwork
+from famtag.vision.results import Ints
 from famtag.vision.vectors import unit
 
 FAMILIES = 64  # in a batch, with four faces each
