@@ -31,7 +31,7 @@ from famtag.services.relation_edits import confirm, reject, relate
 from famtag.services.relations import next_question, propose
 from famtag.services.scan import scan
 from famtag.services.trees import confirmed_tree
-from famtag.store.library import open_library
+from famtag.store.opening import open_library
 from famtag.training.families import read_families
 
 LIKELY, WORTH_ANSWERING = 0.8, 0.5

@@ -15,7 +15,8 @@ from PIL import Image
 
 from famtag.media.embedded import Embedded
 from famtag.store import packs, paths
-from famtag.store.library import DATABASE, open_library
+from famtag.store.library import DATABASE
+from famtag.store.opening import open_library
 from famtag.vision.packs import PACKS
 from famtag.vision.results import CROP_PX, Analysis, Face
 from famtag.vision.vectors import unit

@@ -50,7 +50,7 @@ def read_traits(folder, *sizes):
     from famtag.kinship.model import load_kin_model
     from famtag.kinship.profiles import BEST_FACES
     from famtag.store import groups, likenesses, traits
-    from famtag.store.library import open_library
+    from famtag.store.opening import open_library
 
     population = Population(*sizes)
     with open_library() as lib, lib.write() as db:

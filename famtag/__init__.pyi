@@ -28,8 +28,8 @@ from .services.listings import faces as faces
 from .services.listings import people as people
 from .services.listings import photos as photos
 from .services.listings import status as status
+from .services.merging import merge as merge
 from .services.models import models as models
-from .services.person_edits import merge as merge
 from .services.person_edits import person as person
 from .services.photo_edits import add_face as add_face
 from .services.photo_edits import photo as photo

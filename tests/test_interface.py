@@ -13,7 +13,7 @@ from typer.main import get_command
 import famtag
 from famtag.cli.help import PANELS
 from famtag.cli.main import app
-from famtag.store.library import open_library
+from famtag.store.opening import open_library
 from tests.docs.reference import commands
 from tests.library.conftest import album  # noqa: F401
 

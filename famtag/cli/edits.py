@@ -109,7 +109,7 @@ def merge_command(person: Person, into: Person, library: Library = None, as_json
 
     Example: famtag merge p31 "Anna Berg"
     """
-    from famtag.services.person_edits import merge
+    from famtag.services.merging import merge
 
     report(merge(person, into, library=library), as_json)
 

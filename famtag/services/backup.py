@@ -10,7 +10,8 @@ from pathlib import Path
 from famtag.errors import FamtagError
 from famtag.settings import PathLike, library_folder, user_path
 from famtag.store import backups
-from famtag.store.library import DATABASE, as_it_is, format_of, library_exists, make_folder, open_library
+from famtag.store.library import DATABASE
+from famtag.store.opening import as_it_is, format_of, library_exists, make_folder, open_library
 
 log = logging.getLogger(__name__)
 

@@ -14,7 +14,8 @@ from famtag.services.resolve import person_key
 from famtag.services.wording import counted
 from famtag.settings import PathLike
 from famtag.store import decisions, pedigree, relations
-from famtag.store.library import Db, open_library
+from famtag.store.library import Db
+from famtag.store.opening import open_library
 from famtag.store.people import Details
 from famtag.store.photos import box_of
 

@@ -11,18 +11,19 @@ from famtag.formats.decisions import Record
 from famtag.progress import Progress
 from famtag.services.decisions_faces import Located, add_undetected, locate, look_at_undetected
 from famtag.services.decisions_file import DecisionsFile
-from famtag.services.editing import called, follow_with_proposals, regroup_doubted
+from famtag.services.editing import follow_with_proposals, regroup_doubted
 from famtag.services.exchange import note_waiting
 from famtag.services.exchange_ids import all_ids, same_ids
 from famtag.services.importing import NOBODY, Additions
 from famtag.services.periods import format_period
-from famtag.services.resolve import name_key
+from famtag.services.resolve import called, name_key
 from famtag.services.trees import confirmed_tree
 from famtag.services.wording import counted
 from famtag.settings import PathLike
 from famtag.store import decisions, groups, pedigree, people, relations
 from famtag.store.journal import editing
-from famtag.store.library import Db, open_library
+from famtag.store.library import Db
+from famtag.store.opening import open_library
 from famtag.store.people import Details
 
 log = logging.getLogger(__name__)

@@ -26,7 +26,8 @@ from famtag.settings import PathLike, user_path
 from famtag.store import paths, photos, readings, tags
 from famtag.store.digikam import DigikamImage, read_digikam
 from famtag.store.journal import editing
-from famtag.store.library import Db, Library, open_library
+from famtag.store.library import Db, Library
+from famtag.store.opening import open_library
 from famtag.store.readings import PhotoFile
 from famtag.store.tags import Source
 from famtag.vision.workers import Workers

@@ -13,8 +13,8 @@ from famtag.errors import Damaged, FamtagError
 from famtag.services.wording import counted
 from famtag.settings import PathLike
 from famtag.store import health
-from famtag.store.library import library_exists, open_library
 from famtag.store.listings import totals
+from famtag.store.opening import library_exists, open_library
 from famtag.vision import tasks
 from famtag.vision.crops import from_webp
 from famtag.vision.models import weights

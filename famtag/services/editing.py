@@ -4,13 +4,13 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from famtag.errors import FamtagError
-from famtag.services.resolve import describe, person_key
+from famtag.services.resolve import person_key
 from famtag.settings import PathLike
 from famtag.store import journal
 from famtag.store.journal import Entry, OpenEdit
-from famtag.store.library import Db, Library, ScanRunning, open_library
+from famtag.store.library import Library, ScanRunning
+from famtag.store.opening import open_library
 from famtag.store.packs import embeddings_are_owed
-from famtag.store.people import names_of
 from famtag.store.proposals import unweighed_people
 
 
@@ -25,10 +25,6 @@ class Edited:
 def edited(edit: OpenEdit, person_id: int | None = None, faces: list[int] | None = None) -> Edited:
     summary = edit.summary if edit.changed else "Nothing to change."
     return Edited(summary, edit.changed, person_key(person_id) if person_id else None, faces or [])
-
-
-def called(db: Db, person_id: int) -> str:
-    return describe(person_id, names_of(db, [person_id])[person_id])
 
 
 def regroup_doubted(lib: Library) -> None:

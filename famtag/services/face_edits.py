@@ -5,10 +5,11 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from famtag.errors import FamtagError
-from famtag.services.editing import Edited, called, edited, regroup_doubted
+from famtag.services.editing import Edited, edited, regroup_doubted
 from famtag.services.resolve import (
     Ref,
     belongs_to_nobody,
+    called,
     clean_name,
     find_face,
     find_person,
@@ -21,7 +22,8 @@ from famtag.services.wording import counted
 from famtag.settings import PathLike
 from famtag.store import people
 from famtag.store.journal import editing
-from famtag.store.library import Db, open_library
+from famtag.store.library import Db
+from famtag.store.opening import open_library
 
 log = logging.getLogger(__name__)
 

@@ -13,7 +13,8 @@ from famtag.services.trees import tree_around
 from famtag.services.wording import counted
 from famtag.settings import PathLike, user_path
 from famtag.store import browsing, listings, proposals, relations
-from famtag.store.library import Db, open_library
+from famtag.store.library import Db
+from famtag.store.opening import open_library
 from famtag.store.people import all_names
 
 LIKELY, MOST_PEOPLE = 0.5, 40

@@ -20,7 +20,7 @@ from famtag.services.resolve import person_key
 from famtag.services.wording import counted
 from famtag.settings import PathLike
 from famtag.store import decisions
-from famtag.store.library import open_library
+from famtag.store.opening import open_library
 from famtag.store.people import names_of
 
 STAGE = "Filling folders"

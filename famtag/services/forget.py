@@ -5,13 +5,14 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from famtag.errors import FamtagError
-from famtag.services.editing import called
+from famtag.services.paths import looks_like_path, spellings
 from famtag.services.relations import renew_proposals
-from famtag.services.resolve import find_person, is_face_id, is_person_id, looks_like_path, names_someone, spellings
+from famtag.services.resolve import called, find_person, is_face_id, is_person_id, names_someone
 from famtag.services.tag_names import forget_name, forget_names, known_only_to_tags
 from famtag.settings import PathLike
 from famtag.store import forget as erase
-from famtag.store.library import Db, open_library
+from famtag.store.library import Db
+from famtag.store.opening import open_library
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,7 @@ from famtag.services.trees import confirmed_tree
 from famtag.services.wording import counted
 from famtag.settings import PathLike
 from famtag.store import pedigree
-from famtag.store.library import open_library
+from famtag.store.opening import open_library
 from famtag.store.pedigree import Stated
 
 

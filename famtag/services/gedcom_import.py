@@ -23,7 +23,8 @@ from famtag.services.wording import counted
 from famtag.settings import PathLike
 from famtag.store import pedigree, people
 from famtag.store.journal import editing
-from famtag.store.library import Db, open_library
+from famtag.store.library import Db
+from famtag.store.opening import open_library
 from famtag.store.pedigree import Stated
 from famtag.store.people import Details
 

@@ -8,7 +8,8 @@ from famtag.grouping.device import searching_on
 from famtag.progress import Progress, no_progress
 from famtag.settings import PathLike
 from famtag.store import groups
-from famtag.store.library import Library, open_library
+from famtag.store.library import Library
+from famtag.store.opening import open_library
 
 PASSES = 3  # each further one takes up the faces that were edited during the one before
 STAGE = "Grouping faces"

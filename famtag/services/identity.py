@@ -8,7 +8,7 @@ from famtag.services.editing import regroup_doubted
 from famtag.services.resolve import Ref, person_key
 from famtag.settings import PathLike
 from famtag.store import questions as asked
-from famtag.store.library import open_library
+from famtag.store.opening import open_library
 from famtag.store.people import names_of
 
 MOST_CANDIDATES = 100

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 
 from famtag.family.tree import Link, Tree
-from famtag.services.editing import called
 from famtag.services.person_edits import CLEARABLE, shown
+from famtag.services.resolve import called
 from famtag.store import relations
 from famtag.store.library import Db
 from famtag.store.people import Details

@@ -10,11 +10,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
 from famtag.errors import FamtagError
+from famtag.services.paths import find_photo
 from famtag.services.periods import format_period, in_years, parse_period
-from famtag.services.resolve import Ref, find_person, find_photo, one_or_more, person_key
+from famtag.services.resolve import Ref, find_person, one_or_more, person_key
 from famtag.settings import PathLike, library_folder
 from famtag.store import listings, paths, tags
-from famtag.store.library import library_exists, open_library
+from famtag.store.opening import library_exists, open_library
 from famtag.store.tables import FileState
 
 if TYPE_CHECKING:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from famtag.settings import PathLike
-from famtag.store.library import library_exists, open_library
+from famtag.store.opening import library_exists, open_library
 from famtag.vision.models.weights import is_present
 from famtag.vision.packs import PACKS
 

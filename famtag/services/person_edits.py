@@ -1,25 +1,23 @@
-"""What the user knows about a person, and that two people are one."""
+"""What the user knows about a person."""
 
 import logging
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from datetime import date
-from functools import partial
 from typing import Any
 
 from famtag.errors import FamtagError
-from famtag.family.tree import MUTUAL, Link, Tree
-from famtag.services.editing import Edited, called, edited, follow_with_proposals, regroup_doubted
-from famtag.services.face_edits import warn_of_doubles
+from famtag.services.editing import follow_with_proposals, regroup_doubted
 from famtag.services.listings import Person, as_person
 from famtag.services.periods import format_period, parse_life_date
-from famtag.services.resolve import Ref, find_face, find_person, one_or_more, person_key
-from famtag.services.trees import keeping_possible, removal_hint
+from famtag.services.resolve import Ref, called, find_face, find_person, one_or_more, person_key
+from famtag.services.trees import keeping_possible
 from famtag.services.wording import counted
 from famtag.settings import PathLike
-from famtag.store import listings, pedigree, people, relations
+from famtag.store import listings, people
 from famtag.store.journal import editing
-from famtag.store.library import Db, Library, open_library
+from famtag.store.library import Db, Library
+from famtag.store.opening import open_library
 
 log = logging.getLogger(__name__)
 
@@ -73,53 +71,7 @@ def person(
     )
 
 
-def merge(who: Ref, into: Ref, *, library: PathLike | None = None) -> Edited:
-    """Two people are one. `into` keeps their id and details, and takes from the other those that they lack."""
-    with open_library(library) as lib:
-        with editing(lib) as edit:
-            db = edit.db
-            leaving, staying = find_person(db, who), find_person(db, into)
-            if leaving == staying:
-                raise FamtagError(
-                    f"{who} and {into} are the same person already.", hint="`famtag people` lists everyone."
-                )
-            edit.summary = f"Merged {called(db, leaving)} into {called(db, staying)}."
-            faces = people.faces_of(db, leaving)
-            with keeping_possible(db, leaving, staying, merged={leaving: staying}) as tree:
-                _refuse_relatives(db, tree.between(leaving, staying))
-                overruled = list(_overruled(db, tree, leaving, staying))
-                _absorb(db, leaving, staying)
-        for notice in overruled:
-            log.warning("%s `famtag undo` takes the merge back.", notice)
-        follow_with_proposals(lib)
-    return edited(edit, staying, faces)
-
-
-def _refuse_relatives(db: Db, links: list[Link]) -> None:
-    if links:
-        raise FamtagError(
-            f"They cannot be one person while {links[0].words(partial(called, db))}.",
-            hint=removal_hint(links[0]),
-        )
-
-
-def _overruled(db: Db, tree: Tree, leaving: int, staying: int) -> Iterator[str]:
-    """The earlier decisions that merging these two sets aside."""
-    kept, other = people.details_of(db, staying), people.details_of(db, leaving)
-    for field in ("name", "born", "died", "gender"):
-        ours, theirs = shown(kept, field), shown(other, field)
-        if ours and theirs and ours != theirs:
-            yield f"The two differ in {field}: keeping {ours}, not {theirs}."
-    if (twins := people.others_than(db, staying).get(leaving)) is not None:
-        yield f"The two were marked as {'twins' if twins else 'different people'}."
-    for lost in tree.links(leaving):
-        for link in tree.between(staying, lost.other(leaving)):
-            if link.nature != lost.nature:
-                words = [one.words(partial(called, db)) for one in (link, lost)]
-                yield f"Keeping that {words[0]}, and not that {words[1]}."
-
-
-def _check_life(db: Db, person_id: int, details: people.Details, *before: people.Details) -> None:
+def check_life(db: Db, person_id: int, details: people.Details, *before: people.Details) -> None:
     """What an import left impossible `before` does not count."""
     born, died = details.born_earliest, details.died_latest
     if born and died and died < born and all((one.born_earliest, one.died_latest) != (born, died) for one in before):
@@ -128,21 +80,6 @@ def _check_life(db: Db, person_id: int, details: people.Details, *before: people
             f"born {shown(details, 'born')}, died {shown(details, 'died')}.",
             hint="Check both dates; `famtag person` sets them.",
         )
-
-
-def _absorb(db: Db, leaving: int, staying: int) -> None:
-    kept, other = people.details_of(db, staying), people.details_of(db, leaving)
-    details = _combined(kept, other)
-    _check_life(db, staying, details, kept, other)
-    for person_id in (leaving, staying):
-        people.anchor(db, person_id)
-    side_by_side = people.faces_beside(db, leaving, staying)
-    people.confirm(db, side_by_side)  # or a suggestion would give way to the face beside it
-    pedigree.hand_on_uid(db, leaving, staying)
-    people.absorb(db, leaving, staying)
-    relations.put_in_order(db, MUTUAL)
-    people.set_details(db, staying, details)
-    warn_of_doubles(db, staying, side_by_side)
 
 
 def _edit_person(
@@ -156,7 +93,7 @@ def _edit_person(
             values["cover_id"] = _cover(db, person_id, cover)
         before = people.details_of(db, person_id)
         details = replace(before, **values)
-        _check_life(db, person_id, details, before)
+        check_life(db, person_id, details, before)
         said = [
             f"{field} {shown(details, field) or 'cleared'}" for field, keys in CLEARABLE.items() if keys[0] in values
         ]
@@ -210,8 +147,3 @@ def _cover(db: Db, person_id: int, given: Ref) -> int:
 def shown(details: people.Details, field: str) -> object:
     first, *rest = (getattr(details, key) for key in CLEARABLE[field])
     return format_period(first, *rest) if rest else first
-
-
-def _combined(kept: people.Details, other: people.Details) -> people.Details:
-    known = (keys for keys in CLEARABLE.values() if any(getattr(kept, key) for key in keys))
-    return replace(other, **{key: getattr(kept, key) for keys in known for key in keys})

@@ -6,16 +6,18 @@ from pathlib import Path
 
 from famtag.errors import FamtagError
 from famtag.formats.frames import Box
-from famtag.services.editing import Edited, called, edited, regroup_doubted
+from famtag.services.editing import Edited, edited, regroup_doubted
 from famtag.services.face_edits import give_faces
 from famtag.services.matching import overlap
+from famtag.services.paths import find_photo, find_photos
 from famtag.services.periods import format_period, parse_past
-from famtag.services.resolve import Ref, find_person, find_photo, find_photos, one_or_more
+from famtag.services.resolve import Ref, called, find_person, one_or_more
 from famtag.services.wording import counted
 from famtag.settings import PathLike
 from famtag.store import people, photos
 from famtag.store.journal import editing
-from famtag.store.library import Db, open_library
+from famtag.store.library import Db
+from famtag.store.opening import open_library
 from famtag.store.paths import files_of, readable_path
 from famtag.store.readings import turn_of
 

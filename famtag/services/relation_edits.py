@@ -5,13 +5,14 @@ from functools import partial
 
 from famtag.errors import FamtagError
 from famtag.family.tree import KINDS, NATURES, Link
-from famtag.services.editing import Edited, called, edited, follow_with_proposals
-from famtag.services.resolve import Ref, find_person, is_face_id, one_or_more, person_key
+from famtag.services.editing import Edited, edited, follow_with_proposals
+from famtag.services.resolve import Ref, called, find_person, is_face_id, one_or_more, person_key
 from famtag.services.trees import keeping_possible, removal_hint, tree_around
 from famtag.settings import PathLike
 from famtag.store import people, proposals, relations
 from famtag.store.journal import editing
-from famtag.store.library import Db, open_library
+from famtag.store.library import Db
+from famtag.store.opening import open_library
 
 # Each word that `relate` takes, with its kind and whether the younger is named first.
 WORDS = {kind: (kind, False) for kind in KINDS} | {

@@ -16,7 +16,8 @@ from famtag.services.trees import tree_around
 from famtag.settings import PathLike
 from famtag.store import proposals
 from famtag.store import relations as decided
-from famtag.store.library import Db, Library, library_exists, open_library
+from famtag.store.library import Db, Library
+from famtag.store.opening import library_exists, open_library
 from famtag.store.people import names_of
 from famtag.store.sql import Rows
 

@@ -17,16 +17,16 @@ from famtag.kinship.profiles import Profiles
 from famtag.kinship.relations import RELATIONS, Kind, relation_between
 from famtag.progress import Progress, no_progress
 from famtag.services import candidates
-from famtag.services.editing import called
 from famtag.services.packs import pack_of
 from famtag.services.profiles import stored_profiles, update_profiles
 from famtag.services.proposing import beliefs_about
-from famtag.services.resolve import person_key
+from famtag.services.resolve import called, person_key
 from famtag.services.subjects import InLibrary, Operand, Source, Subject, locate, study
 from famtag.services.told import told
 from famtag.services.trees import tree_around
 from famtag.settings import PathLike
-from famtag.store.library import Db, open_library
+from famtag.store.library import Db
+from famtag.store.opening import open_library
 from famtag.store.people import details_of, face_count, link_of, names_of
 from famtag.store.questions import merges
 from famtag.vision.vectors import unit

@@ -1,23 +1,18 @@
-"""From what the user typed to a face, a person or photos. A name can never look like an id, so nothing is both."""
+"""From what the user typed to a face or a person. A name can never look like an id, so nothing is both."""
 
 import difflib
-import os
 import re
 import shlex
 import unicodedata
 from collections.abc import Iterable
-from contextlib import suppress
-from pathlib import Path
 from typing import TypeAlias, TypeVar, cast
 
 from famtag.errors import FamtagError
-from famtag.formats.sidecar_names import folded
-from famtag.media.digest import digest_of
-from famtag.media.suffixes import is_photo
 from famtag.services.wording import with_name
-from famtag.settings import PathLike, library_folder, user_path
-from famtag.store import paths, people
-from famtag.store.library import Db, Library, as_it_is, format_of
+from famtag.settings import PathLike, library_folder
+from famtag.store import people
+from famtag.store.library import Db, Library
+from famtag.store.opening import as_it_is, format_of
 
 Ref: TypeAlias = str | int  # 412 or "412" for a face; "p7" or a name for a person
 One = TypeVar("One", bound=Ref | PathLike)
@@ -40,6 +35,10 @@ def person_key(person_id: int) -> str:
 
 def describe(person_id: int, name: str | None) -> str:
     return with_name(person_key(person_id), name)
+
+
+def called(db: Db, person_id: int) -> str:
+    return describe(person_id, people.names_of(db, [person_id])[person_id])
 
 
 def one_or_more(given: One | Iterable[One]) -> list[One]:
@@ -127,10 +126,6 @@ def names_someone(db: Db, given: str) -> bool:
     return is_person_id(given) or bool(namesakes(db, given))
 
 
-def looks_like_path(given: str) -> bool:
-    return Path(given).name != given or os.path.lexists(given) or is_photo(Path(given))
-
-
 def _person_named(db: Db, name: str) -> int:
     matches = namesakes(db, name)
     if len(matches) == 1:
@@ -146,52 +141,3 @@ def _person_named(db: Db, name: str) -> int:
     raise FamtagError(
         f"Nobody is called {name}.", hint=f"Did you mean {guesses}?" if near else "`famtag people` lists them."
     )
-
-
-def spellings(given: PathLike) -> list[Path]:
-    """The real path, then others under which it may be stored: links below a scanned folder keep their names."""
-    if not os.fspath(given):  # an unset shell variable must not mean the current folder
-        raise FamtagError("An empty path was given.", hint="Name a photo or a folder.")
-    path = user_path(given).absolute()
-    real = [Path(os.path.realpath(above), path.relative_to(above)) for above in (path, *path.parents)]
-    return list(dict.fromkeys([_as_listed(real[0]), *real]))
-
-
-def _as_listed(path: Path) -> Path:
-    """In the disk's own letter case and Unicode form. macOS finds ~/photos for ~/Photos, and resolves it as typed."""
-    if path == path.parent:
-        return path
-    folder, name = _as_listed(path.parent), path.name
-    if os.path.lexists(path) and os.path.lexists(folder / name.swapcase()):  # spares other disks the listing
-        with suppress(OSError):
-            if name not in (names := os.listdir(folder)):  # noqa: PTH208
-                name = next((one for one in names if folded(one) == folded(name)), name)
-    return folder / name
-
-
-def find_photo(db: Db, given: PathLike) -> int:
-    """The photo at this path, or the one that this file is a copy of."""
-    candidates = spellings(given)
-    for path in candidates:
-        if photo_id := paths.photo_at(db, path):
-            return photo_id
-    path = candidates[0]
-    if os.path.isdir(path):  # noqa: PTH112 (Path.is_dir raises where permission is denied)
-        raise FamtagError(f"{path} is a folder.", hint="Name one photo.")
-    try:
-        may_be_copy = paths.size_is_known(db, path.stat().st_size)
-        if may_be_copy and (photo_id := paths.photo_with_digest(db, digest_of(path.read_bytes()))):
-            return photo_id
-    except OSError as error:
-        raise FamtagError(f"Cannot read {path}: {error.strerror}.", hint="`famtag photos` lists the photos.") from error
-    raise FamtagError(f"{path} is not in the library.", hint=f"Add it with `famtag scan {shlex.quote(str(path))}`.")
-
-
-def find_photos(db: Db, given: PathLike) -> list[int]:
-    """The photos in a folder and those below it, or one photo."""
-    candidates = spellings(given)
-    if found := sorted({photo_id for path in candidates for photo_id in paths.photos_within(db, path)}):
-        return found
-    if os.path.isdir(candidates[0]):  # noqa: PTH112
-        raise FamtagError(f"The library has no photo in {candidates[0]}.", hint="Add them with `famtag scan FOLDER`.")
-    return [find_photo(db, given)]

@@ -22,17 +22,19 @@ from famtag.progress import Progress, no_progress
 from famtag.services import intake
 from famtag.services.grouping import group_new_faces
 from famtag.services.packs import pack_of
+from famtag.services.paths import spellings
 from famtag.services.proposing import update_proposals
 from famtag.services.relations import Relation, best_proposals
-from famtag.services.resolve import one_or_more, person_key, spellings
+from famtag.services.resolve import one_or_more, person_key
 from famtag.services.skipping import SkippedFile, remember
 from famtag.services.tag_following import Conflict
 from famtag.services.tag_reading import TagStep
 from famtag.settings import PathLike
 from famtag.store import packs, readings, skipping
 from famtag.store import paths as known
-from famtag.store.library import Library, library_exists, open_library
+from famtag.store.library import Library
 from famtag.store.listings import most_photographed_unnamed, totals
+from famtag.store.opening import library_exists, open_library
 from famtag.store.photos import save_embeddings
 from famtag.store.survey import PAGE, Survey, open_survey
 from famtag.vision.models.downloads import choose_pack

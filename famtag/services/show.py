@@ -9,12 +9,13 @@ from PIL import Image
 from famtag.errors import Damaged, FamtagError
 from famtag.media.decode import upright
 from famtag.services import pictures
-from famtag.services.editing import called
 from famtag.services.listings import Face, as_face
-from famtag.services.resolve import Ref, find_face, find_person, find_photo, is_face_id, looks_like_path, names_someone
+from famtag.services.paths import find_photo, looks_like_path
+from famtag.services.resolve import Ref, called, find_face, find_person, is_face_id, names_someone
 from famtag.settings import PathLike, user_path
 from famtag.store import listings, people
-from famtag.store.library import Db, open_library
+from famtag.store.library import Db
+from famtag.store.opening import open_library
 from famtag.store.paths import readable_path
 from famtag.store.readings import turn_of
 from famtag.vision.crops import from_webp

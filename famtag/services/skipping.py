@@ -12,7 +12,8 @@ from famtag.services.resolve import one_or_more
 from famtag.services.wording import counted
 from famtag.settings import PathLike
 from famtag.store import skipping as stored
-from famtag.store.library import Db, open_library
+from famtag.store.library import Db
+from famtag.store.opening import open_library
 from famtag.store.paths import roots
 
 log = logging.getLogger(__name__)

@@ -51,7 +51,8 @@ def locate(given: Operand, lib: "Library | None", folder: Path = Path()) -> Sour
     portrait = Portrait.at(folder / given if isinstance(given, os.PathLike) else path_in(folder, str(given)))
     if isinstance(given, os.PathLike) or (lib is None and portrait.exists):
         return portrait
-    from famtag.services.resolve import find_face, find_person, is_face_id, is_person_id, looks_like_path
+    from famtag.services.paths import looks_like_path
+    from famtag.services.resolve import find_face, find_person, is_face_id, is_person_id
 
     is_there = portrait.exists
     if lib is None:

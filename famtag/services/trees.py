@@ -7,8 +7,7 @@ from functools import partial
 from famtag.errors import FamtagError
 from famtag.family.on_demand import OnDemandTree
 from famtag.family.tree import Life, Link, Problem, Tree
-from famtag.services.editing import called
-from famtag.services.resolve import person_key
+from famtag.services.resolve import called, person_key
 from famtag.store import kin, relations
 from famtag.store.library import Db
 

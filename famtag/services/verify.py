@@ -150,7 +150,7 @@ def _library_for(
 ) -> "AbstractContextManager[Library | None]":
     if not any(may_be_in_library(operand, folder) for operand in operands):
         return nullcontext()
-    from famtag.store.library import library_exists, open_library
+    from famtag.store.opening import library_exists, open_library
 
     return open_library(library) if library_exists(library) else nullcontext()
 

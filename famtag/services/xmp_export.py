@@ -22,7 +22,8 @@ from famtag.media.opening import Unreadable
 from famtag.media.sidecars import Sidecars
 from famtag.media.suffixes import is_raw
 from famtag.progress import Progress, no_progress
-from famtag.services.resolve import one_or_more, spellings
+from famtag.services.paths import spellings
+from famtag.services.resolve import one_or_more
 from famtag.services.skipping import SkippedFile
 from famtag.services.tag_following import Conflict
 from famtag.services.tag_merging import Merge, Shown, wanted_regions
@@ -33,7 +34,8 @@ from famtag.services.tag_sources import TagReader, read_file
 from famtag.settings import PathLike
 from famtag.store import paths as known
 from famtag.store import photos, readings, tags
-from famtag.store.library import Db, Library, open_library
+from famtag.store.library import Db, Library
+from famtag.store.opening import open_library
 from famtag.store.readings import PhotoFile
 from famtag.store.tags import Source, Tag
 

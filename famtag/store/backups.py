@@ -11,7 +11,8 @@ from sqlalchemy.exc import DBAPIError
 from famtag.errors import FamtagError
 from famtag.files import drafting
 from famtag.store import health
-from famtag.store.library import DATABASE, Library, as_it_is, cannot_write, format_of
+from famtag.store.library import DATABASE, Library, cannot_write
+from famtag.store.opening import as_it_is, format_of
 
 
 @contextmanager

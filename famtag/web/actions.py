@@ -5,7 +5,7 @@ import logging
 from flask import Blueprint, abort, g, has_request_context, render_template, request, url_for
 
 from famtag.errors import FamtagError
-from famtag.services import editing, face_edits, person_edits, photo_edits, relation_edits
+from famtag.services import editing, face_edits, merging, person_edits, photo_edits, relation_edits
 from famtag.services.editing import Edited
 from famtag.services.photo_edits import PhotoId
 from famtag.services.resolve import namesakes, person_key
@@ -74,7 +74,7 @@ def name() -> str:
     """Choosing someone whom the library knows says that the two are one. An empty name takes theirs away."""
     who, given = request.form["who"], request.form.get("name", "")
     if known := request.form.get("person"):
-        edit = person_edits.merge(who, known, library=options().library)
+        edit = merging.merge(who, known, library=options().library)
         return _done(edit, go=url_for("person.page", person_id=edit.person) if "follow" in request.form else None)
     if not given.strip():
         return details()
@@ -86,7 +86,7 @@ def name() -> str:
 
 @routes.post("/merge")
 def merge() -> str:
-    edit = person_edits.merge(request.form["who"], request.form["into"], library=options().library)
+    edit = merging.merge(request.form["who"], request.form["into"], library=options().library)
     return _done(edit, go=url_for("people.grid") if "leave" in request.form else None)
 
 

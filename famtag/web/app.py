@@ -11,7 +11,7 @@ from werkzeug.exceptions import HTTPException
 from famtag.errors import FamtagError
 from famtag.services.periods import in_years
 from famtag.services.wording import counted, percent
-from famtag.store.library import library_exists
+from famtag.store.opening import library_exists
 from famtag.web import actions, wording
 from famtag.web.context import UPLOAD_BYTES, UPLOAD_MEGABYTES, Options, PersonId, here, options
 from famtag.web.pages import family, people, person, photo, questions, stranger

@@ -14,7 +14,8 @@ from werkzeug.routing import BaseConverter
 from famtag.services.review.people import Card, cards
 from famtag.settings import PathLike
 from famtag.store.journal import entries
-from famtag.store.library import Db, open_library
+from famtag.store.library import Db
+from famtag.store.opening import open_library
 
 UPLOAD_MEGABYTES = 50
 UPLOAD_BYTES = UPLOAD_MEGABYTES * 10**6

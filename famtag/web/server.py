@@ -12,7 +12,7 @@ from waitress.server import BaseWSGIServer, create_server
 
 from famtag.errors import FamtagError
 from famtag.settings import PathLike, library_folder, requested_device
-from famtag.store.library import library_exists, open_library
+from famtag.store.opening import library_exists, open_library
 from famtag.web.app import create_app
 from famtag.web.context import UPLOAD_BYTES, Options
 from famtag.web.guard import Guard

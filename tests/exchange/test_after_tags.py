@@ -4,7 +4,7 @@ from famtag.services.decisions_export import export_csv
 from famtag.services.face_edits import name
 from famtag.services.import_file import import_file
 from famtag.services.listings import people
-from famtag.services.person_edits import merge
+from famtag.services.merging import merge
 from tests.tags.conftest import album, packet  # noqa: F401
 
 

@@ -21,7 +21,8 @@ from famtag.services.forget import forget
 from famtag.services.gedcom_export import export_gedcom
 from famtag.services.import_file import import_file
 from famtag.services.listings import people
-from famtag.services.person_edits import merge, person
+from famtag.services.merging import merge
+from famtag.services.person_edits import person
 from famtag.services.relation_edits import reject, relate
 from famtag.services.relations import propose, relations
 from tests.exchange.conftest import AWKWARD, decided, links

@@ -13,7 +13,8 @@ from famtag.services.face_edits import ignore, name, split, unignore
 from famtag.services.family_tree import tree
 from famtag.services.forget import forget
 from famtag.services.grouping import regroup
-from famtag.services.person_edits import merge, person
+from famtag.services.merging import merge
+from famtag.services.person_edits import person
 from famtag.services.relation_edits import confirm, reject, relate
 from famtag.services.relations import next_question, propose, relations
 from famtag.services.relatives import relatives

@@ -6,13 +6,13 @@ import pytest
 
 from famtag.family import measuring as measured
 from famtag.services import measuring, proposing
-from famtag.services.person_edits import merge
+from famtag.services.merging import merge
 from famtag.services.photo_edits import photo
 from famtag.services.relation_edits import confirm
 from famtag.services.relations import next_question, propose, relations
 from famtag.services.trees import confirmed_tree, tree_around
 from famtag.store import kin
-from famtag.store.library import open_library
+from famtag.store.opening import open_library
 
 FAMILIES = 12
 

@@ -9,7 +9,8 @@ from pathlib import Path
 import pytest
 
 import famtag
-from famtag.store.library import DATABASE, open_library
+from famtag.store.library import DATABASE
+from famtag.store.opening import open_library
 from tests.faults.checks import assert_sound, decisions, files_in
 
 

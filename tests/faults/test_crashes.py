@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 import famtag
-from famtag.store.library import open_library
+from famtag.store.opening import open_library
 from famtag.vision.pool import Pool
 
 NAME = "Zenobia Quist"

@@ -14,7 +14,7 @@ import psutil
 import pytest
 
 import famtag
-from famtag.store.library import open_library
+from famtag.store.opening import open_library
 from tests.faults import children
 from tests.faults.checks import assert_sound, decisions, files_in
 from tests.faults.conftest import meet

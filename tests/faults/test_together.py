@@ -6,7 +6,7 @@ import threading
 import pytest
 
 import famtag
-from famtag.store.library import open_library
+from famtag.store.opening import open_library
 from famtag.store.tables import FORMAT
 from famtag.web.app import create_app
 from famtag.web.context import Options

@@ -16,7 +16,7 @@ from famtag.services import directory, sorting
 from famtag.services.face_edits import ignore, name
 from famtag.services.grouping import regroup
 from famtag.services.listings import faces, people
-from famtag.services.person_edits import merge
+from famtag.services.merging import merge
 from famtag.vision.packs import PACKS
 
 

@@ -7,7 +7,8 @@ from famtag.services import listings
 from famtag.services.editing import history
 from famtag.services.face_edits import accept, ignore, move, name, reject_face, split, unignore
 from famtag.services.grouping import regroup
-from famtag.services.person_edits import merge, person
+from famtag.services.merging import merge
+from famtag.services.person_edits import person
 from famtag.services.photo_edits import add_face, photo
 from famtag.services.scan import scan, use_pack
 

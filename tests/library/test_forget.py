@@ -8,7 +8,7 @@ from famtag.services.editing import history
 from famtag.services.face_edits import ignore, name
 from famtag.services.forget import forget
 from famtag.services.scan import scan, use_pack
-from famtag.store.library import open_library
+from famtag.store.opening import open_library
 
 
 def on_disk(library):

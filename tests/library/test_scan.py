@@ -11,7 +11,7 @@ from famtag.media.walk import Found
 from famtag.services import face_edits, listings, photo_edits
 from famtag.services.forget import forget
 from famtag.services.scan import scan, use_pack
-from famtag.store.library import open_library
+from famtag.store.opening import open_library
 
 
 def ids_and_names():
@@ -234,7 +234,7 @@ def test_a_second_scan_is_refused_while_edits_go_on(family):
 
 def test_a_killed_scan_leaves_no_lock(family):
     holder = (
-        "from famtag.store.library import *\nwith open_library() as lib, lib.scanning(): print(flush=True); input()"
+        "from famtag.store.opening import *\nwith open_library() as lib, lib.scanning(): print(flush=True); input()"
     )
     with subprocess.Popen([sys.executable, "-c", holder], stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
         process.stdout.readline()

@@ -16,7 +16,8 @@ from famtag.services.person_edits import person
 from famtag.services.relations import relations
 from famtag.services.scan import scan
 from famtag.store import migrate
-from famtag.store.library import DATABASE, Library, open_library
+from famtag.store.library import DATABASE, Library
+from famtag.store.opening import open_library
 from famtag.store.tables import FORMAT
 
 
@@ -73,7 +74,7 @@ def next_format(tmp_path, monkeypatch):
         lines = ["from alembic import op", "revision = '9000'", f"down_revision = {FORMAT!r}", "def upgrade():"]
         (folder / "versions/next.py").write_text("\n".join([*lines, *(f"    {step}" for step in steps)]))
         monkeypatch.setattr(migrate, "migrations_folder", lambda: folder)
-        monkeypatch.setattr("famtag.store.library.FORMAT", "9000")
+        monkeypatch.setattr("famtag.store.opening.FORMAT", "9000")
 
     return release
 

@@ -8,10 +8,11 @@ from famtag.errors import FamtagError
 from famtag.services import listings
 from famtag.services.editing import history, undo
 from famtag.services.face_edits import accept, ignore, move, name, reject_face, split, unignore
-from famtag.services.person_edits import merge, person
+from famtag.services.merging import merge
+from famtag.services.person_edits import person
 from famtag.services.photo_edits import add_face, photo
 from famtag.store import tables
-from famtag.store.library import open_library
+from famtag.store.opening import open_library
 
 
 @pytest.mark.parametrize("into_named", [True, False])

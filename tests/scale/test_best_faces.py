@@ -1,5 +1,5 @@
 from famtag.store import traits
-from famtag.store.library import open_library
+from famtag.store.opening import open_library
 
 
 def numbers(count):

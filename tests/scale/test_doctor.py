@@ -5,7 +5,8 @@ from contextlib import closing
 import pytest
 
 from famtag.services import doctor
-from famtag.store.library import DATABASE, open_library
+from famtag.store.library import DATABASE
+from famtag.store.opening import open_library
 
 
 @pytest.fixture

@@ -9,7 +9,7 @@ import pytest
 import famtag
 from famtag.services.review import certainty
 from famtag.services.tree_shapes import RADIUS
-from famtag.store.library import open_library
+from famtag.store.opening import open_library
 from tests.library.conftest import ToyWorkers
 
 PAGES = ("", "faces/hidden", "faces/unsorted", "merges", "look-alikes", "relations", "tree", "who")

@@ -14,7 +14,7 @@ from famtag.services.packs import pack_of
 from famtag.services.relatives import Relative, relatives
 from famtag.services.review.photo import as_jpeg
 from famtag.settings import PathLike
-from famtag.store.library import open_library
+from famtag.store.opening import open_library
 from famtag.vision.results import Analysis, Face
 from famtag.vision.workers import Workers
 

@@ -6,7 +6,8 @@ from famtag.services.editing import regroup_doubted
 from famtag.services.relations import renew_proposals
 from famtag.settings import PathLike
 from famtag.store import browsing, groups, proposals
-from famtag.store.library import Db, open_library
+from famtag.store.library import Db
+from famtag.store.opening import open_library
 
 QUICK_PEOPLE = 1000  # with more, measuring the library takes long enough for the user to choose when
 
