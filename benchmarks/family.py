@@ -25,12 +25,12 @@ from PIL import Image
 from famtag import FamtagError
 from famtag.family.tree import MUTUAL, Link, Tree
 from famtag.kinship.relations import RELATIONS
-from famtag.services.identity import questions
-from famtag.services.listings import faces
-from famtag.services.relation_edits import confirm, reject, relate
-from famtag.services.relations import next_question, propose
-from famtag.services.scan import scan
-from famtag.services.trees import confirmed_tree
+from famtag.services.family.relation_edits import confirm, reject, relate
+from famtag.services.family.relations import next_question, propose
+from famtag.services.family.trees import confirmed_tree
+from famtag.services.grouping.identity import questions
+from famtag.services.people.listings import faces
+from famtag.services.scanning.scan import scan
 from famtag.store.opening import open_library
 from famtag.training.families import read_families
 

@@ -22,9 +22,9 @@ from pathlib import Path
 import numpy as np
 from PIL import Image, ImageFilter
 
-from famtag.services.identity import questions
-from famtag.services.listings import faces
-from famtag.services.scan import scan
+from famtag.services.grouping.identity import questions
+from famtag.services.people.listings import faces
+from famtag.services.scanning.scan import scan
 
 INSTALMENTS = 8
 CELL, FACE = 224, 124

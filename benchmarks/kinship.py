@@ -16,7 +16,7 @@ from pathlib import Path
 import numpy as np
 
 from famtag.kinship.model import load_kin_model
-from famtag.services.portraits import Portrait, find_portraits
+from famtag.services.kinship.portraits import Portrait, find_portraits
 from famtag.training.evaluation.metrics import auc
 from famtag.training.shipped.sources import age_in, is_held_out
 from famtag.vision.models.downloads import choose_pack

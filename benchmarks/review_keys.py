@@ -21,7 +21,7 @@ from playwright.sync_api import sync_playwright
 
 import famtag
 from famtag.family.tree import Link
-from famtag.services.trees import confirmed_tree
+from famtag.services.family.trees import confirmed_tree
 from famtag.store.opening import open_library
 from famtag.web.context import Options
 from famtag.web.server import listen

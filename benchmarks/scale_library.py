@@ -14,9 +14,10 @@ from matplotlib.cbook import get_sample_data
 from PIL import Image
 
 from famtag.media.embedded import Embedded
-from famtag.store import packs, paths
+from famtag.store import paths
 from famtag.store.library import DATABASE
 from famtag.store.opening import open_library
+from famtag.store.scanning import packs
 from famtag.vision.packs import PACKS
 from famtag.vision.results import CROP_PX, Analysis, Face
 from famtag.vision.vectors import unit

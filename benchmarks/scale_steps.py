@@ -49,7 +49,8 @@ def read_traits(folder, *sizes):
 
     from famtag.kinship.model import load_kin_model
     from famtag.kinship.profiles import BEST_FACES
-    from famtag.store import groups, likenesses, traits
+    from famtag.store.family import traits
+    from famtag.store.grouping import groups, likenesses
     from famtag.store.opening import open_library
 
     population = Population(*sizes)

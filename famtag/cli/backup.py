@@ -25,7 +25,7 @@ def backup_command(
 
     Example: famtag backup ~/Backups
     """
-    from famtag.services.backup import backup
+    from famtag.services.upkeep.backup import backup
 
     made = backup(target, library=library)
     if as_json:
@@ -46,7 +46,7 @@ def restore_command(
 
     Example: famtag restore family.sqlite
     """
-    from famtag.services.backup import restore
+    from famtag.services.upkeep.backup import restore
 
     done = restore(file, library=library)
     if as_json:

@@ -24,7 +24,7 @@ def doctor_command(
 
     Example: famtag doctor
     """
-    from famtag.services.doctor import doctor
+    from famtag.services.upkeep.doctor import doctor
 
     checks = doctor(repair=repair, library=library, models_dir=models_dir, device=device)
     if as_json:

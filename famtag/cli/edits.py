@@ -11,7 +11,7 @@ from famtag.cli.output import print_json, print_listing, printable, report, row_
 from famtag.services.wording import counted
 
 if TYPE_CHECKING:
-    from famtag.services.forget import Forgotten
+    from famtag.services.upkeep.forget import Forgotten
 
 app = typer.Typer()
 
@@ -41,7 +41,7 @@ def name_command(
 
     Example: famtag name p7 "Anna Berg"
     """
-    from famtag.services import face_edits
+    from famtag.services.people import face_edits
 
     report(face_edits.name(who, name, library=library), as_json)
 
@@ -52,7 +52,7 @@ def accept_command(which: FacesOrPeople, library: Library = None, as_json: AsJso
 
     Example: famtag accept "Anna Berg"
     """
-    from famtag.services.face_edits import accept
+    from famtag.services.people.face_edits import accept
 
     report(accept(which, library=library), as_json)
 
@@ -63,7 +63,7 @@ def reject_face_command(faces: Faces, library: Library = None, as_json: AsJson =
 
     Example: famtag reject-face 412 418
     """
-    from famtag.services.face_edits import reject_face
+    from famtag.services.people.face_edits import reject_face
 
     report(reject_face(faces, library=library), as_json)
 
@@ -80,7 +80,7 @@ def move_command(
 
     Example: famtag move 412 418 "Anna Berg"
     """
-    from famtag.services.face_edits import move
+    from famtag.services.people.face_edits import move
 
     report(move(faces, person, library=library), as_json)
 
@@ -96,7 +96,7 @@ def split_command(
 
     Example: famtag split 412 418 --name "Berta Berg"
     """
-    from famtag.services.face_edits import split
+    from famtag.services.people.face_edits import split
 
     report(split(faces, name=name, library=library), as_json)
 
@@ -109,7 +109,7 @@ def merge_command(person: Person, into: Person, library: Library = None, as_json
 
     Example: famtag merge p31 "Anna Berg"
     """
-    from famtag.services.merging import merge
+    from famtag.services.people.merging import merge
 
     report(merge(person, into, library=library), as_json)
 
@@ -120,7 +120,7 @@ def ignore_command(which: FacesOrPeople, library: Library = None, as_json: AsJso
 
     Example: famtag ignore p31 412
     """
-    from famtag.services.face_edits import ignore
+    from famtag.services.people.face_edits import ignore
 
     report(ignore(which, library=library), as_json)
 
@@ -131,7 +131,7 @@ def unignore_command(faces: Faces, library: Library = None, as_json: AsJson = Fa
 
     Example: famtag unignore 412
     """
-    from famtag.services.face_edits import unignore
+    from famtag.services.people.face_edits import unignore
 
     report(unignore(faces, library=library), as_json)
 
@@ -155,7 +155,7 @@ def add_face_command(
 
     Example: famtag add-face wedding.jpg 0.42 0.10 0.55 0.31 --person p7
     """
-    from famtag.services.photo_edits import add_face
+    from famtag.services.people.photo_edits import add_face
 
     report(add_face(photo, box, person=person, library=library, models_dir=models_dir, device=device), as_json)
 
@@ -187,7 +187,7 @@ def person_command(
 
     Example: famtag person "Anna Berg" --born 1880 --died 1951-03-02
     """
-    from famtag.services import person_edits
+    from famtag.services.people import person_edits
 
     details = person_edits.person(
         person,
@@ -226,7 +226,7 @@ def photo_command(
 
     Example: famtag photo ~/Photos/scans --date 1950s
     """
-    from famtag.services.photo_edits import photo
+    from famtag.services.people.photo_edits import photo
 
     report(photo(paths, date=date, collage=collage, library=library), as_json)
 
@@ -279,7 +279,7 @@ def forget_command(
 
     Example: famtag forget ~/Photos/work
     """
-    from famtag.services.forget import forget
+    from famtag.services.upkeep.forget import forget
 
     def ask(planned: "Forgotten") -> bool:
         return typer.confirm(

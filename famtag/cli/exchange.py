@@ -15,7 +15,7 @@ from famtag.cli.output import err, print_json, printable, progress_bar, report, 
 from famtag.services.wording import counted
 
 if TYPE_CHECKING:
-    from famtag.services.gedcom_import import Namesake, OpenMatch
+    from famtag.services.exchange.gedcom_import import Namesake, OpenMatch
 
 app = typer.Typer()
 export_app = typer.Typer(
@@ -43,9 +43,9 @@ def import_command(
 
     Example: famtag import family.ged
     """
-    from famtag.services.decisions_import import DecisionsImported
-    from famtag.services.gedcom_import import TreeImported
-    from famtag.services.import_file import import_file
+    from famtag.services.exchange.decisions_import import DecisionsImported
+    from famtag.services.exchange.gedcom_import import TreeImported
+    from famtag.services.exchange.import_file import import_file
 
     ask = _Questions() if sys.stdin.isatty() and err.is_terminal and not as_json else None
     with ExitStack() as stack:
@@ -112,7 +112,7 @@ def export_gedcom_command(file: File = None, library: Library = None, as_json: A
 
     Example: famtag export gedcom family.ged
     """
-    from famtag.services.gedcom_export import export_gedcom
+    from famtag.services.exchange.gedcom_export import export_gedcom
 
     report(export_gedcom(file, library=library), as_json)
 
@@ -123,7 +123,7 @@ def export_csv_command(file: File = None, library: Library = None, as_json: AsJs
 
     Example: famtag export csv decisions.csv
     """
-    from famtag.services.decisions_export import export_csv
+    from famtag.services.exchange.decisions_export import export_csv
 
     report(export_csv(file, library=library), as_json)
 
@@ -134,7 +134,7 @@ def export_json_command(file: File = None, library: Library = None, as_json: AsJ
 
     Example: famtag export json decisions.json
     """
-    from famtag.services.decisions_export import export_json
+    from famtag.services.exchange.decisions_export import export_json
 
     report(export_json(file, library=library), as_json)
 
@@ -152,7 +152,7 @@ def export_folders_command(
 
     Example: famtag export folders ~/People
     """
-    from famtag.services.folders_export import export_folders
+    from famtag.services.exchange.folders_export import export_folders
 
     with progress_bar() as progress:
         result = export_folders(folder, copy=copy, library=library, progress=progress)

@@ -13,7 +13,7 @@ from famtag.cli.output import err, print_json, print_listing, progress_bar, repo
 from famtag.services.wording import counted
 
 if TYPE_CHECKING:
-    from famtag.services.relations import Relation
+    from famtag.services.family.relations import Relation
 
 app = typer.Typer()
 
@@ -41,7 +41,7 @@ def propose_command(
 
     Example: famtag propose
     """
-    from famtag.services.relations import propose
+    from famtag.services.family.relations import propose
 
     with progress_bar() as progress:
         found = propose(library=library, device=device, progress=progress)
@@ -65,7 +65,7 @@ def relations_command(
 
     Example: famtag relations "Anna Berg" --why
     """
-    from famtag.services.relations import next_question, relations
+    from famtag.services.family.relations import next_question, relations
 
     asked = next_question(who, library=library) if question else None
     found: list[Relation] = [asked] if asked else [] if question else relations(who, library=library)
@@ -99,7 +99,7 @@ def confirm_command(
 
     Example: famtag confirm 12 14
     """
-    from famtag.services.relation_edits import confirm
+    from famtag.services.family.relation_edits import confirm
 
     report(confirm(ids, elder=elder, nature=_nature(adoptive, step, foster), library=library), as_json)
     if not as_json:
@@ -114,7 +114,7 @@ def reject_command(ids: Ids, library: Library = None, as_json: AsJson = False) -
 
     Example: famtag reject 13
     """
-    from famtag.services.relation_edits import reject
+    from famtag.services.family.relation_edits import reject
 
     report(reject(ids, library=library), as_json)
     if not as_json:
@@ -141,7 +141,7 @@ def relate_command(
 
     Example: famtag relate "Anna Berg" parent p12 --adoptive
     """
-    from famtag.services.relation_edits import relate
+    from famtag.services.family.relation_edits import relate
 
     report(relate(a, kind, b, nature=_nature(adoptive, step, foster), remove=remove, library=library), as_json)
 
@@ -165,7 +165,7 @@ def tree_command(
 
     Example: famtag tree "Anna Berg" --out tree.svg
     """
-    from famtag.services.family_tree import tree
+    from famtag.services.family.family_tree import tree
 
     drawn = tree(who, least=least, limit=limit, svg=svg, library=library)
     if as_json:
@@ -205,7 +205,7 @@ def _explain(relation: "Relation") -> None:
 
 
 def _ask_next(library: Path | None) -> None:
-    from famtag.services.relations import next_question
+    from famtag.services.family.relations import next_question
 
     if question := next_question(library=library):
         say(f"\nNext, is this right?{f' A yes settles {question.settles} links.' if question.settles > 1 else ''}")

@@ -25,7 +25,7 @@ def who_command(
 
     Example: famtag who 412
     """
-    from famtag.services.identity import who
+    from famtag.services.grouping.identity import who
 
     found = who(face, limit=limit, library=library, models=models, models_dir=models_dir, device=device)
     if as_json:
@@ -46,7 +46,7 @@ def questions_command(everything: Everything = False, library: Library = None, a
 
     Example: famtag questions
     """
-    from famtag.services.identity import questions
+    from famtag.services.grouping.identity import questions
 
     limit = row_limit(everything or as_json)
     asked = questions(limit=limit, library=library)
@@ -75,7 +75,7 @@ def regroup_command(library: Library = None, device: Device = None, as_json: AsJ
 
     Example: famtag regroup
     """
-    from famtag.services.grouping import regroup
+    from famtag.services.grouping.passes import regroup
 
     with progress_bar() as progress:
         result = regroup(library=library, device=device, progress=progress)

@@ -12,7 +12,7 @@ from famtag.kinship.relations import BY_CODE, TRIADS
 from famtag.services.wording import percent
 
 if TYPE_CHECKING:
-    from famtag.services.verify import Verdict
+    from famtag.services.kinship.verify import Verdict
 
 app = typer.Typer()
 
@@ -47,7 +47,7 @@ def relatives_command(
 
     Example: famtag relatives 412
     """
-    from famtag.services.relatives import relatives
+    from famtag.services.kinship.relatives import relatives
 
     with progress_bar() as progress:
         found = relatives(
@@ -110,7 +110,7 @@ def verify_command(
     """
     if len(operands or []) not in ((0,) if pairs else (2, 3)):
         raise typer.BadParameter("Give two or three operands, or --pairs and none.")
-    from famtag.services.verify import verify, verify_pairs
+    from famtag.services.kinship.verify import verify, verify_pairs
 
     with progress_bar() as progress:
         result = (verify_pairs if pairs else verify)(
@@ -158,7 +158,7 @@ def claim(verdict: "Verdict", *, asked: bool) -> str:
 
 
 def table_row(verdict: "Verdict") -> tuple[str, str | None, str, str]:
-    from famtag.services.verify import FailedRow
+    from famtag.services.kinship.verify import FailedRow
 
     said = f"Line {verdict.line}: {verdict.error} {verdict.hint}" if isinstance(verdict, FailedRow) else None
     words = said or " ".join([f"{strength(verdict)}.", *verdict.notices])

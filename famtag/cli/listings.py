@@ -10,7 +10,7 @@ from famtag.cli.output import print_json, print_listing, row_limit, say
 from famtag.services.wording import counted
 
 if TYPE_CHECKING:
-    from famtag.services.listings import Face
+    from famtag.services.people.listings import Face
 
 app = typer.Typer()
 
@@ -23,7 +23,7 @@ def people_command(everything: Everything = False, library: Library = None, as_j
 
     Example: famtag people --all
     """
-    from famtag.services.listings import people
+    from famtag.services.people.listings import people
 
     limit = row_limit(everything or as_json)
     found = people(limit=limit, library=library)
@@ -52,7 +52,7 @@ def faces_command(
 
     Example: famtag faces --photo wedding.jpg
     """
-    from famtag.services.listings import faces
+    from famtag.services.people.listings import faces
 
     limit = row_limit(everything or as_json)
     found = faces(person, photo=photo, only=only, limit=limit, library=library)
@@ -87,7 +87,7 @@ def photos_command(
 
     Example: famtag photos "Anna Berg" p12 --since 1950 --until 1959
     """
-    from famtag.services.listings import photos
+    from famtag.services.people.listings import photos
 
     limit = row_limit(everything or as_json)
     found = photos(people or [], since=since, until=until, undated=undated, limit=limit, library=library)
@@ -107,7 +107,7 @@ def status_command(library: Library = None, as_json: AsJson = False) -> None:
 
     Example: famtag status
     """
-    from famtag.services.listings import status
+    from famtag.services.people.listings import status
 
     now = status(library=library)
     if as_json:

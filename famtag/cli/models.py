@@ -27,7 +27,7 @@ def models_command(
     if context.invoked_subcommand:
         context.default_map = {context.invoked_subcommand: context.params}  # options typed before `use` count too
         return
-    from famtag.services.models import models
+    from famtag.services.upkeep.models import models
 
     packs = models(library=library, models_dir=models_dir)
     if as_json:
@@ -68,7 +68,7 @@ def use_command(
 
     Example: famtag models use arcface
     """
-    from famtag.services.scan import use_pack
+    from famtag.services.scanning.scan import use_pack
 
     with progress_bar() as progress:
         result = use_pack(name, library=library, models_dir=models_dir, device=device, progress=progress)

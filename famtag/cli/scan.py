@@ -12,7 +12,7 @@ from famtag.cli.tags import print_conflicts
 from famtag.services.wording import counted
 
 if TYPE_CHECKING:
-    from famtag.services.scan import ScanResult
+    from famtag.services.scanning.scan import ScanResult
 
 app = typer.Typer()
 
@@ -44,7 +44,7 @@ def scan_command(
 
     Example: famtag scan ~/Photos --exclude Screenshots --exclude "*.gif"
     """
-    from famtag.services.scan import scan
+    from famtag.services.scanning.scan import scan
 
     try:
         with progress_bar() as progress:
@@ -74,7 +74,7 @@ def skipped_command(everything: Everything = False, library: Library = None, as_
 
     Example: famtag skipped --all
     """
-    from famtag.services.skipping import skipped
+    from famtag.services.scanning.skipping import skipped
 
     limit = row_limit(everything or as_json)
     files = skipped(limit=limit, library=library)
@@ -96,7 +96,7 @@ def excludes_command(
 
     Example: famtag excludes --drop Screenshots
     """
-    from famtag.services.skipping import excludes
+    from famtag.services.scanning.skipping import excludes
 
     patterns = excludes(drop=drop or [], library=library)
     if drop:

@@ -17,7 +17,7 @@ from famtag.services.wording import counted
 if TYPE_CHECKING:
     from PIL.Image import Image
 
-    from famtag.services.show import Shown
+    from famtag.services.people.show import Shown
 
 app = typer.Typer()
 
@@ -52,7 +52,7 @@ def show_command(
 
     Example: famtag show wedding.jpg --out marked.png
     """
-    from famtag.services.show import show
+    from famtag.services.people.show import show
 
     usual = IN_PICTURE if picture else IN_TERMINAL
     shown = show(what, out=picture, limit=usual if limit is None else limit, library=library)
@@ -89,7 +89,7 @@ def _draw_photo(shown: "Shown") -> None:
 
 
 def _draw_faces(shown: "Shown") -> None:
-    from famtag.services.pictures import whose
+    from famtag.services.people.pictures import whose
 
     tiles = []
     for face, thumbnail in zip(shown.faces, shown.thumbnails, strict=True):

@@ -10,9 +10,9 @@ from famtag.cli.output import print_json, progress_bar, say
 from famtag.services.wording import counted
 
 if TYPE_CHECKING:
-    from famtag.services.digikam import DigikamImported
-    from famtag.services.tag_following import Conflict
-    from famtag.services.xmp_export import XmpExported
+    from famtag.services.tagging.digikam import DigikamImported
+    from famtag.services.tagging.following import Conflict
+    from famtag.services.tagging.xmp_export import XmpExported
 
 MOST_LINES = 20
 
@@ -32,7 +32,7 @@ def export_xmp_command(
 
     Example: famtag export xmp ~/Photos/1990s --dry-run
     """
-    from famtag.services.xmp_export import export_xmp
+    from famtag.services.tagging.xmp_export import export_xmp
 
     with progress_bar() as progress:
         result = export_xmp(paths or [], suggested=suggested, dry_run=dry_run, library=library, progress=progress)

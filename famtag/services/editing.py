@@ -7,11 +7,11 @@ from famtag.errors import FamtagError
 from famtag.services.resolve import person_key
 from famtag.settings import PathLike
 from famtag.store import journal
+from famtag.store.family.proposals import unweighed_people
 from famtag.store.journal import Entry, OpenEdit
 from famtag.store.library import Library, ScanRunning
 from famtag.store.opening import open_library
-from famtag.store.packs import embeddings_are_owed
-from famtag.store.proposals import unweighed_people
+from famtag.store.scanning.packs import embeddings_are_owed
 
 
 @dataclass(frozen=True)
@@ -29,7 +29,7 @@ def edited(edit: OpenEdit, person_id: int | None = None, faces: list[int] | None
 
 def regroup_doubted(lib: Library) -> None:
     """Place the faces that an edit has put in doubt. A scan that is running, or unfinished, will do so at its end."""
-    from famtag.services.grouping import group_new_faces
+    from famtag.services.grouping.passes import group_new_faces
 
     if lib.frozen:
         return
@@ -45,7 +45,7 @@ def follow_with_proposals(lib: Library) -> None:
     with lib.read() as db:
         owed = unweighed_people(db)
     if owed:
-        from famtag.services.proposing import reconsider
+        from famtag.services.family.proposing import reconsider
 
         reconsider(lib)
 

@@ -7,8 +7,8 @@ from typing import Any
 from sqlalchemy import ColumnElement, Select, exists, func, or_, select, true
 
 from famtag.store.evidence import period, person_is_listed
+from famtag.store.family.relations import same_key
 from famtag.store.library import Db
-from famtag.store.relations import same_key
 from famtag.store.sql import Rows, each, scrambled
 from famtag.store.tables import claim, face, ignored, label, open_face, person, relation, tally, ungrouped
 

@@ -10,7 +10,7 @@ from alembic.config import Config
 
 from famtag.errors import FamtagError
 from famtag.store.library import Db, Library, transaction
-from famtag.store.triggers import create_triggers, drop_triggers
+from famtag.store.tables.triggers import create_triggers, drop_triggers
 
 log = logging.getLogger(__name__)
 

@@ -14,7 +14,7 @@ from famtag.settings import PathLike, library_folder
 from famtag.store.disks import network_drive
 from famtag.store.library import DATABASE, Library, error_code
 from famtag.store.tables import FORMAT, metadata
-from famtag.store.triggers import create_triggers
+from famtag.store.tables.triggers import create_triggers
 
 OLDEST_SQLITE = (3, 37)  # before it, joining blobs with group_concat stops at the first zero byte
 

@@ -6,8 +6,8 @@ from sqlalchemy import Column, ColumnElement, Select, delete, exists, func, or_,
 from sqlalchemy.dialects.sqlite import insert
 
 from famtag.store.evidence import outside_life, period, person_is_empty, sightings
+from famtag.store.family.relations import give_ids
 from famtag.store.library import Db
-from famtag.store.relations import give_ids
 from famtag.store.sql import each
 from famtag.store.tables import (
     change,
@@ -26,7 +26,7 @@ from famtag.store.tables import (
     ungrouped,
     unweighed,
 )
-from famtag.store.tags import read_lost_names_again
+from famtag.store.tagging.tags import read_lost_names_again
 
 LIFE = ("born_earliest", "born_latest", "died_earliest", "died_latest")
 

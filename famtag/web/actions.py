@@ -5,9 +5,11 @@ import logging
 from flask import Blueprint, abort, g, has_request_context, render_template, request, url_for
 
 from famtag.errors import FamtagError
-from famtag.services import editing, face_edits, merging, person_edits, photo_edits, relation_edits
+from famtag.services import editing
 from famtag.services.editing import Edited
-from famtag.services.photo_edits import PhotoId
+from famtag.services.family import relation_edits
+from famtag.services.people import face_edits, merging, person_edits, photo_edits
+from famtag.services.people.photo_edits import PhotoId
 from famtag.services.resolve import namesakes, person_key
 from famtag.services.review import certainty, upkeep
 from famtag.store import browsing

@@ -9,8 +9,8 @@ from hypothesis import HealthCheck, settings
 from hypothesis import strategies as st
 
 from famtag.errors import FamtagError
-from famtag.services.listings import people
-from famtag.services.relations import relations
+from famtag.services.family.relations import relations
+from famtag.services.people.listings import people
 from famtag.services.resolve import clean_name
 from famtag.store.tables import decided_tables
 from tests.library.conftest import album, family  # noqa: F401

@@ -1,10 +1,10 @@
 """Importing into a library whose people have their names from tags."""
 
-from famtag.services.decisions_export import export_csv
-from famtag.services.face_edits import name
-from famtag.services.import_file import import_file
-from famtag.services.listings import people
-from famtag.services.merging import merge
+from famtag.services.exchange.decisions_export import export_csv
+from famtag.services.exchange.import_file import import_file
+from famtag.services.people.face_edits import name
+from famtag.services.people.listings import people
+from famtag.services.people.merging import merge
 from tests.tags.conftest import album, packet  # noqa: F401
 
 

@@ -13,16 +13,16 @@ from famtag.errors import FamtagError
 from famtag.formats import decisions
 from famtag.formats.decisions import COLUMNS, KINDS, Record, read_csv, read_json, write_csv, write_json
 from famtag.media.opening import Unreadable
-from famtag.services.decisions_export import export_csv, export_json
-from famtag.services.decisions_file import DecisionsFile
 from famtag.services.editing import undo
-from famtag.services.face_edits import ignore, move, name, reject_face, split
-from famtag.services.gedcom_export import export_gedcom
-from famtag.services.import_file import import_file
-from famtag.services.listings import faces, people
-from famtag.services.person_edits import person
-from famtag.services.photo_edits import add_face, photo
-from famtag.services.relation_edits import relate
+from famtag.services.exchange.decisions_export import export_csv, export_json
+from famtag.services.exchange.decisions_file import DecisionsFile
+from famtag.services.exchange.gedcom_export import export_gedcom
+from famtag.services.exchange.import_file import import_file
+from famtag.services.family.relation_edits import relate
+from famtag.services.people.face_edits import ignore, move, name, reject_face, split
+from famtag.services.people.listings import faces, people
+from famtag.services.people.person_edits import person
+from famtag.services.people.photo_edits import add_face, photo
 from famtag.store.tables import decided_tables
 from tests.exchange.conftest import AWKWARD, any_name, decided, links, quick
 from tests.library.conftest import ToyWorkers

@@ -9,9 +9,9 @@ from hypothesis import given
 
 from famtag.errors import FamtagError
 from famtag.formats.folders import MARKER, safe_name
-from famtag.services.face_edits import move, name, reject_face
-from famtag.services.folders_export import export_folders
-from famtag.services.listings import photos
+from famtag.services.exchange.folders_export import export_folders
+from famtag.services.people.face_edits import move, name, reject_face
+from famtag.services.people.listings import photos
 from tests.exchange.conftest import any_name, quick
 
 

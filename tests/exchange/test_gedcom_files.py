@@ -15,7 +15,7 @@ from famtag.formats.gedcom.dates import write_date
 from famtag.formats.gedcom.model import SLASH, Individual, Pedigree, plain_name, written_name
 from famtag.formats.gedcom.read import read_gedcom
 from famtag.formats.gedcom.write import write_gedcom
-from famtag.services.gedcom_wording import days_in
+from famtag.services.exchange.gedcom_wording import days_in
 from famtag.services.periods import format_period, in_years, parse_life_date
 from tests.exchange.conftest import any_name, quick
 

@@ -15,16 +15,16 @@ from famtag.family.households import links_in
 from famtag.formats.decisions import Record, write_json
 from famtag.formats.gedcom.read import read_gedcom
 from famtag.services.editing import history, undo
-from famtag.services.face_edits import name
-from famtag.services.family_tree import tree
-from famtag.services.forget import forget
-from famtag.services.gedcom_export import export_gedcom
-from famtag.services.import_file import import_file
-from famtag.services.listings import people
-from famtag.services.merging import merge
-from famtag.services.person_edits import person
-from famtag.services.relation_edits import reject, relate
-from famtag.services.relations import propose, relations
+from famtag.services.exchange.gedcom_export import export_gedcom
+from famtag.services.exchange.import_file import import_file
+from famtag.services.family.family_tree import tree
+from famtag.services.family.relation_edits import reject, relate
+from famtag.services.family.relations import propose, relations
+from famtag.services.people.face_edits import name
+from famtag.services.people.listings import people
+from famtag.services.people.merging import merge
+from famtag.services.people.person_edits import person
+from famtag.services.upkeep.forget import forget
 from tests.exchange.conftest import AWKWARD, decided, links
 
 BERGS = (

@@ -2,7 +2,7 @@
 
 import pytest
 
-from famtag.services.face_edits import name
+from famtag.services.people.face_edits import name
 from tests.library.conftest import album  # noqa: F401
 
 SITTERS = {

@@ -7,17 +7,17 @@ from xml.etree import ElementTree
 import pytest
 
 from famtag import FamtagError
-from famtag.services import listings
 from famtag.services.editing import undo
-from famtag.services.face_edits import ignore, name, split, unignore
-from famtag.services.family_tree import tree
-from famtag.services.forget import forget
-from famtag.services.grouping import regroup
-from famtag.services.merging import merge
-from famtag.services.person_edits import person
-from famtag.services.relation_edits import confirm, reject, relate
-from famtag.services.relations import next_question, propose, relations
-from famtag.services.relatives import relatives
+from famtag.services.family.family_tree import tree
+from famtag.services.family.relation_edits import confirm, reject, relate
+from famtag.services.family.relations import next_question, propose, relations
+from famtag.services.grouping.passes import regroup
+from famtag.services.kinship.relatives import relatives
+from famtag.services.people import listings
+from famtag.services.people.face_edits import ignore, name, split, unignore
+from famtag.services.people.merging import merge
+from famtag.services.people.person_edits import person
+from famtag.services.upkeep.forget import forget
 
 
 def confirmed():

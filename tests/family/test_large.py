@@ -5,13 +5,13 @@ import random
 import pytest
 
 from famtag.family import measuring as measured
-from famtag.services import measuring, proposing
-from famtag.services.merging import merge
-from famtag.services.photo_edits import photo
-from famtag.services.relation_edits import confirm
-from famtag.services.relations import next_question, propose, relations
-from famtag.services.trees import confirmed_tree, tree_around
-from famtag.store import kin
+from famtag.services.family import measuring, proposing
+from famtag.services.family.relation_edits import confirm
+from famtag.services.family.relations import next_question, propose, relations
+from famtag.services.family.trees import confirmed_tree, tree_around
+from famtag.services.people.merging import merge
+from famtag.services.people.photo_edits import photo
+from famtag.store.family import kin
 from famtag.store.opening import open_library
 
 FAMILIES = 12

@@ -9,11 +9,11 @@ from famtag import FamtagError
 from famtag.family.network import Role
 from famtag.family.pairs import both_ways, key, triangles
 from famtag.family.tree import Link, Tree
-from famtag.services import proposing
-from famtag.services.identity import questions
-from famtag.services.person_edits import person
-from famtag.services.relation_edits import confirm, reject, relate
-from famtag.services.relations import propose, relations
+from famtag.services.family import proposing
+from famtag.services.family.relation_edits import confirm, reject, relate
+from famtag.services.family.relations import propose, relations
+from famtag.services.grouping.identity import questions
+from famtag.services.people.person_edits import person
 
 
 def chance(a, kind, b):
@@ -67,7 +67,7 @@ def test_ids_stay_the_same_through_new_photos_and_new_runs(bergs):
 
 
 def test_a_scan_with_nothing_new_measures_nothing(bergs, monkeypatch):
-    monkeypatch.setattr("famtag.services.measuring.measure_library", None)
+    monkeypatch.setattr("famtag.services.family.measuring.measure_library", None)
     assert bergs.scan().proposals == relations()[:5]
 
 

@@ -23,7 +23,16 @@ from famtag.media.embedded import Embedded
 from famtag.vision.packs import pack_named
 from tests.library.conftest import Album, ToyWorkers
 
-SERVICES = ("scan", "sorting", "profiles", "relation_edits", "relatives", "backup", "xmp_export", "import_file")
+SERVICES = (
+    "scanning.scan",
+    "grouping.sorting",
+    "kinship.profiles",
+    "family.relation_edits",
+    "kinship.relatives",
+    "upkeep.backup",
+    "tagging.xmp_export",
+    "exchange.import_file",
+)
 PRELOADED = [
     __name__,
     *(f"famtag.services.{name}" for name in SERVICES),
@@ -105,11 +114,11 @@ def _run(sender, environment, folder, sitters, commands, prepare):
     os.environ.update(environment)
     album, patch = Album(folder, Path(environment["FAMTAG_LIBRARY"])), pytest.MonkeyPatch()
     album.sitters = sitters
-    for module in ("famtag.services.scan", "famtag.vision.workers"):
+    for module in ("famtag.services.scanning.scan", "famtag.vision.workers"):
         patch.setattr(f"{module}.Workers", lambda pack, **_: ToyWorkers(album, pack))
-    for module in ("famtag.services.scan", "famtag.services.packs"):
+    for module in ("famtag.services.scanning.scan", "famtag.services.packs"):
         patch.setattr(f"{module}.choose_pack", lambda name, _: pack_named(name or "arcface"))
-    patch.setattr("famtag.services.xmp_export.read_embedded", lambda _: Embedded(size=(4000, 3000)))
+    patch.setattr("famtag.services.tagging.xmp_export.read_embedded", lambda _: Embedded(size=(4000, 3000)))
     for name in ("before_cursor_execute", "commit"):
         event.listen(Engine, name, _Steps.take)
     sys.addaudithook(_Steps.audit)

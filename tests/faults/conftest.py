@@ -7,10 +7,10 @@ from pathlib import Path
 
 import pytest
 
-from famtag.services.face_edits import ignore, name, split
-from famtag.services.person_edits import person
-from famtag.services.photo_edits import photo
-from famtag.services.relation_edits import relate
+from famtag.services.family.relation_edits import relate
+from famtag.services.people.face_edits import ignore, name, split
+from famtag.services.people.person_edits import person
+from famtag.services.people.photo_edits import photo
 from famtag.store.library import DATABASE
 from famtag.vision.packs import PACKS
 from tests.family.conftest import PHOTOS, SITTERS

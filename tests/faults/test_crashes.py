@@ -37,7 +37,7 @@ def while_handling_another(**_):
 
 @pytest.mark.parametrize("bug", [in_a_query, in_a_worker, while_handling_another])
 def test_a_bug_gives_one_message_and_a_log_without_names(family, famtag_cli, monkeypatch, bug):
-    monkeypatch.setattr("famtag.services.listings.people", bug)
+    monkeypatch.setattr("famtag.services.people.listings.people", bug)
     run = famtag_cli("people")
     assert (run.code, run.out, len(run.err.splitlines())) == (1, "", 2)
     log = Path(re.search(r"report it with (.+), which", run.err)[1]).read_text()
@@ -48,7 +48,7 @@ def test_a_bug_gives_one_message_and_a_log_without_names(family, famtag_cli, mon
 
 def test_with_nowhere_to_put_the_log_it_is_printed(family, famtag_cli, monkeypatch):
     monkeypatch.setattr("platformdirs.user_log_path", lambda *_, **__: family.folder / "bert.jpg")
-    monkeypatch.setattr("famtag.services.listings.people", while_handling_another)
+    monkeypatch.setattr("famtag.services.people.listings.people", while_handling_another)
     assert "in while_handling_another" in famtag_cli("people").err
 
 

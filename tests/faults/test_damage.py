@@ -7,7 +7,7 @@ import pytest
 
 import famtag
 from famtag import settings
-from famtag.services import doctor
+from famtag.services.upkeep import doctor
 from famtag.store.library import DATABASE
 from famtag.vision.crops import from_webp
 from famtag.vision.models import downloads, weights

@@ -40,7 +40,7 @@ def assert_explained(outcome, words):
 
 
 def test_a_scan_that_fills_the_disk_keeps_its_work_and_goes_on_later(decided, library, famtag_cli, monkeypatch):
-    monkeypatch.setattr("famtag.services.scan.BATCH_PHOTOS", 8)
+    monkeypatch.setattr("famtag.services.scanning.scan.BATCH_PHOTOS", 8)
     for number in range(60):
         decided.add(f"new{number}.jpg", "berg/dad/m/41", "lund/mum/f/38")
     before, [(pages,)] = decisions(decided), decided.sql("PRAGMA page_count")

@@ -105,7 +105,7 @@ def test_a_scan_waits_for_the_grouping_that_follows_an_edit(family, monkeypatch)
 
     results = []
     scan = threading.Thread(target=lambda: results.append(family.scan()))
-    monkeypatch.setattr("famtag.services.grouping.group_new_faces", group_while_a_scan_starts)
+    monkeypatch.setattr("famtag.services.grouping.passes.group_new_faces", group_while_a_scan_starts)
     famtag.reject_face(family.face("bert.jpg").id)
     scan.join()
     assert [result.photos for result in results] == [6]

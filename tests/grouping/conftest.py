@@ -9,8 +9,8 @@ import pytest
 
 from famtag.media.digest import digest_of
 from famtag.media.embedded import Embedded
-from famtag.services import listings
-from famtag.services import scan as scan_service
+from famtag.services.people import listings
+from famtag.services.scanning import scan as scan_service
 from famtag.vision.crops import to_webp
 from famtag.vision.packs import pack_named
 from famtag.vision.results import Analysis, Face
@@ -87,7 +87,7 @@ def studio(tmp_path, monkeypatch):
         return (studio.photos[path] for path in paths)
 
     workers = nullcontext(SimpleNamespace(analyse=analyse, portraits=analyse))
-    for module in ("famtag.services.scan", "famtag.services.candidates"):
+    for module in ("famtag.services.scanning.scan", "famtag.services.grouping.candidates"):
         monkeypatch.setattr(f"{module}.Workers", lambda *_, **__: workers)
     monkeypatch.setattr("famtag.services.packs.choose_pack", lambda *_: pack_named("arcface"))
     monkeypatch.setattr(scan_service, "update_proposals", lambda *_: None)

@@ -5,10 +5,10 @@ from contextlib import closing
 
 import pytest
 
-from famtag.services import directory
-from famtag.services.face_edits import move, reject_face
-from famtag.services.identity import who
-from famtag.store import likenesses
+from famtag.services.grouping import directory
+from famtag.services.grouping.identity import who
+from famtag.services.people.face_edits import move, reject_face
+from famtag.store.grouping import likenesses
 
 PEOPLE = 300
 

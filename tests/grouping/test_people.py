@@ -2,12 +2,12 @@
 
 import pytest
 
-from famtag.services.face_edits import move, name, reject_face, split
-from famtag.services.grouping import regroup
-from famtag.services.identity import questions
-from famtag.services.listings import faces, people
-from famtag.services.person_edits import person
-from famtag.services.photo_edits import photo
+from famtag.services.grouping.identity import questions
+from famtag.services.grouping.passes import regroup
+from famtag.services.people.face_edits import move, name, reject_face, split
+from famtag.services.people.listings import faces, people
+from famtag.services.people.person_edits import person
+from famtag.services.people.photo_edits import photo
 
 
 def sizes():

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import pytest
 
-from famtag.services import sorting
+from famtag.services.grouping import sorting
 
 
 def with_first_face(studio, photo, embedding):

@@ -12,11 +12,11 @@ import pytest
 
 from famtag.grouping import index
 from famtag.grouping.thresholds import THRESHOLDS
-from famtag.services import directory, sorting
-from famtag.services.face_edits import ignore, name
-from famtag.services.grouping import regroup
-from famtag.services.listings import faces, people
-from famtag.services.merging import merge
+from famtag.services.grouping import directory, sorting
+from famtag.services.grouping.passes import regroup
+from famtag.services.people.face_edits import ignore, name
+from famtag.services.people.listings import faces, people
+from famtag.services.people.merging import merge
 from famtag.vision.packs import PACKS
 
 
@@ -164,7 +164,9 @@ def test_edits_made_while_grouping_runs_are_kept_and_followed(studio, monkeypatc
 def test_nothing_heavy_is_imported_when_nothing_is_owed(studio):
     studio.shoot(studio.sitter())
     studio.scan()
-    code = "import sys, famtag.services.identity as i; i.questions(); print({'faiss', 'cv2'} & set(sys.modules))"
+    code = (
+        "import sys, famtag.services.grouping.identity as i; i.questions(); print({'faiss', 'cv2'} & set(sys.modules))"
+    )
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
 
 

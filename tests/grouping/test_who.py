@@ -2,9 +2,9 @@
 
 import pytest
 
-from famtag.services.face_edits import ignore, move, name, reject_face
-from famtag.services.identity import who
-from famtag.services.person_edits import person
+from famtag.services.grouping.identity import who
+from famtag.services.people.face_edits import ignore, move, name, reject_face
+from famtag.services.people.person_edits import person
 
 
 @pytest.fixture

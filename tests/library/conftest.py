@@ -17,8 +17,8 @@ from PIL import Image
 from famtag.media.digest import digest_of
 from famtag.media.embedded import Embedded
 from famtag.media.walk import Skipped
-from famtag.services import listings
-from famtag.services import scan as scan_service
+from famtag.services.people import listings
+from famtag.services.scanning import scan as scan_service
 from famtag.vision.packs import pack_named
 from famtag.vision.results import Analysis, Face
 
@@ -153,9 +153,9 @@ class ToyWorkers:
 def album(tmp_path, library, monkeypatch):
     album = Album(tmp_path.resolve() / "photos", library)
     album.folder.mkdir()
-    for module in ("famtag.services.scan", "famtag.vision.workers"):
+    for module in ("famtag.services.scanning.scan", "famtag.vision.workers"):
         monkeypatch.setattr(f"{module}.Workers", lambda pack, **_: ToyWorkers(album, pack))
-    for module in ("famtag.services.scan", "famtag.services.packs"):
+    for module in ("famtag.services.scanning.scan", "famtag.services.packs"):
         monkeypatch.setattr(f"{module}.choose_pack", lambda name, _: pack_named(name or "arcface"))
     return album
 

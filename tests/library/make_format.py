@@ -4,10 +4,10 @@ import sqlite3
 from contextlib import closing
 from pathlib import Path
 
-from famtag.services.face_edits import ignore, name, split
-from famtag.services.person_edits import person
-from famtag.services.photo_edits import add_face, photo
-from famtag.services.relation_edits import relate
+from famtag.services.family.relation_edits import relate
+from famtag.services.people.face_edits import ignore, name, split
+from famtag.services.people.person_edits import person
+from famtag.services.people.photo_edits import add_face, photo
 from famtag.store.library import DATABASE
 from famtag.store.tables import FORMAT
 

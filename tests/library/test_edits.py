@@ -3,14 +3,14 @@ import unicodedata
 import pytest
 
 from famtag.errors import FamtagError
-from famtag.services import listings
 from famtag.services.editing import history
-from famtag.services.face_edits import accept, ignore, move, name, reject_face, split, unignore
-from famtag.services.grouping import regroup
-from famtag.services.merging import merge
-from famtag.services.person_edits import person
-from famtag.services.photo_edits import add_face, photo
-from famtag.services.scan import scan, use_pack
+from famtag.services.grouping.passes import regroup
+from famtag.services.people import listings
+from famtag.services.people.face_edits import accept, ignore, move, name, reject_face, split, unignore
+from famtag.services.people.merging import merge
+from famtag.services.people.person_edits import person
+from famtag.services.people.photo_edits import add_face, photo
+from famtag.services.scanning.scan import scan, use_pack
 
 
 def test_naming_confirms_the_present_faces_and_later_ones_are_suggestions(family):

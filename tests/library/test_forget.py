@@ -3,11 +3,11 @@ import shutil
 import pytest
 
 from famtag.errors import FamtagError
-from famtag.services import listings
 from famtag.services.editing import history
-from famtag.services.face_edits import ignore, name
-from famtag.services.forget import forget
-from famtag.services.scan import scan, use_pack
+from famtag.services.people import listings
+from famtag.services.people.face_edits import ignore, name
+from famtag.services.scanning.scan import scan, use_pack
+from famtag.services.upkeep.forget import forget
 from famtag.store.opening import open_library
 
 
@@ -118,7 +118,7 @@ def test_a_forgotten_folder_stays_out_when_a_folder_above_it_is_renamed(family, 
     renamed = family.folder.rename(family.folder.with_name("renamed"))
     first = family.scan(renamed)
     with monkeypatch.context() as patch:
-        patch.setattr("famtag.services.scan.digest_of_file", lambda _: pytest.fail("read again"))
+        patch.setattr("famtag.services.scanning.scan.digest_of_file", lambda _: pytest.fail("read again"))
         for result in (first, scan()):
             assert (result.photos, [one.path for one in result.skipped]) == (4, [str(renamed / "trip")])
     assert (family.analysed, b"/trip" in on_disk(library)) == ([], False)

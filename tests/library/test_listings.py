@@ -7,10 +7,10 @@ from rich.console import Console
 
 import famtag
 from famtag.errors import FamtagError
-from famtag.services import listings
-from famtag.services.face_edits import name
+from famtag.services.people import listings
+from famtag.services.people.face_edits import name
+from famtag.services.people.photo_edits import photo
 from famtag.services.periods import format_period, parse_period
-from famtag.services.photo_edits import photo
 
 
 def file_names(*people, **filters):

@@ -8,10 +8,10 @@ from PIL import Image
 from PIL.ExifTags import Base
 from rich.console import Console
 
-from famtag.services import face_edits, listings
-from famtag.services.photo_edits import add_face
-from famtag.services.scan import scan
-from famtag.services.show import show
+from famtag.services.people import face_edits, listings
+from famtag.services.people.photo_edits import add_face
+from famtag.services.people.show import show
+from famtag.services.scanning.scan import scan
 
 HEAVY = ("torch", "faiss", "alembic", "cv2", "openvino", "onnxruntime")
 

@@ -2,9 +2,9 @@
 
 import pytest
 
-from famtag.services import face_edits, listings
-from famtag.services.forget import forget
-from famtag.services.relations import relations
+from famtag.services.family.relations import relations
+from famtag.services.people import face_edits, listings
+from famtag.services.upkeep.forget import forget
 
 COUPLE = ("berg/anna/f/34", "lund/bert/m/36")
 
@@ -30,7 +30,7 @@ def proposed():
     ("kind", "settled_faces"), [("raw", 200), ("edited", 200), ("burst", 200), ("raw", 0), ("burst", 0)]
 )
 def test_repeats_join_their_people_and_add_no_evidence(album, monkeypatch, kind, settled_faces):
-    monkeypatch.setattr("famtag.services.sorting.SETTLED_FACES", settled_faces)
+    monkeypatch.setattr("famtag.services.grouping.sorting.SETTLED_FACES", settled_faces)
     album.add("a.jpg", *COUPLE, taken=at(0))
     album.add("other day.jpg", *COUPLE, taken="2020-07-01T10:00:00")
     album.scan()
@@ -90,7 +90,7 @@ def test_when_the_original_goes_one_of_its_repeats_takes_its_place(album):
 
 
 def test_someone_known_from_one_long_burst_has_a_profile(album, monkeypatch):
-    monkeypatch.setattr("famtag.store.traits.SAMPLED", 0)
+    monkeypatch.setattr("famtag.store.family.traits.SAMPLED", 0)
     for number in range(3):
         album.add(f"{number}.jpg", "anna", taken=at(number))
     album.scan()

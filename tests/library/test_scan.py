@@ -8,9 +8,9 @@ import pytest
 
 from famtag.errors import FamtagError
 from famtag.media.walk import Found
-from famtag.services import face_edits, listings, photo_edits
-from famtag.services.forget import forget
-from famtag.services.scan import scan, use_pack
+from famtag.services.people import face_edits, listings, photo_edits
+from famtag.services.scanning.scan import scan, use_pack
+from famtag.services.upkeep.forget import forget
 from famtag.store.opening import open_library
 
 
@@ -68,7 +68,7 @@ def test_copies_are_one_photo_analysed_once(album):
 
 
 def test_a_file_of_a_size_of_its_own_is_read_only_by_the_workers(family, monkeypatch):
-    monkeypatch.setattr("famtag.services.scan.digest_of_file", lambda _: pytest.fail("hashed"))
+    monkeypatch.setattr("famtag.services.scanning.scan.digest_of_file", lambda _: pytest.fail("hashed"))
     family.add("long.jpg", "anna", padding="x" * 999)
     assert family.scan().analysed == 1
 
@@ -211,8 +211,8 @@ def test_an_interrupted_scan_resumes_where_it_stopped(album):
 
 
 def test_more_photos_than_fit_one_page(album, monkeypatch):
-    monkeypatch.setattr("famtag.store.survey.PAGE", 4)
-    monkeypatch.setattr("famtag.services.scan.BATCH_PHOTOS", 3)
+    monkeypatch.setattr("famtag.store.scanning.survey.PAGE", 4)
+    monkeypatch.setattr("famtag.services.scanning.scan.BATCH_PHOTOS", 3)
     for number in range(11):
         shutil.copy(album.add(f"{number}.jpg", "anna"), album.folder / f"{number} copy.jpg")
     result = album.scan()
@@ -285,7 +285,7 @@ def test_a_mistaken_scan_makes_no_library(famtag_cli, library, arguments):
 
 def test_a_file_dated_1601(album, monkeypatch):
     path = album.add("a.jpg", "anna")
-    monkeypatch.setattr("famtag.services.scan.walk", lambda *_: [Found(path, 99, -11_644_473_600 * 10**9)])
+    monkeypatch.setattr("famtag.services.scanning.scan.walk", lambda *_: [Found(path, 99, -11_644_473_600 * 10**9)])
     assert [album.scan().analysed for _ in range(2)] == [1, 0]
 
 

@@ -2,10 +2,10 @@ import shutil
 
 import pytest
 
-from famtag.services import face_edits, listings, photo_edits
-from famtag.services.forget import forget
-from famtag.services.scan import scan
-from famtag.services.skipping import excludes, skipped
+from famtag.services.people import face_edits, listings, photo_edits
+from famtag.services.scanning.scan import scan
+from famtag.services.scanning.skipping import excludes, skipped
+from famtag.services.upkeep.forget import forget
 
 
 def test_a_pattern_is_remembered_until_it_is_dropped(album, famtag_cli):

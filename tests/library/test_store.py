@@ -9,12 +9,12 @@ import pytest
 from alembic.script import ScriptDirectory
 
 from famtag.errors import FamtagError
-from famtag.services import listings
 from famtag.services.editing import history, undo
-from famtag.services.face_edits import accept, move, name, split
-from famtag.services.person_edits import person
-from famtag.services.relations import relations
-from famtag.services.scan import scan
+from famtag.services.family.relations import relations
+from famtag.services.people import listings
+from famtag.services.people.face_edits import accept, move, name, split
+from famtag.services.people.person_edits import person
+from famtag.services.scanning.scan import scan
 from famtag.store import migrate
 from famtag.store.library import DATABASE, Library
 from famtag.store.opening import open_library

@@ -5,12 +5,12 @@ import pytest
 from sqlalchemy import Column, LargeBinary
 
 from famtag.errors import FamtagError
-from famtag.services import listings
 from famtag.services.editing import history, undo
-from famtag.services.face_edits import accept, ignore, move, name, reject_face, split, unignore
-from famtag.services.merging import merge
-from famtag.services.person_edits import person
-from famtag.services.photo_edits import add_face, photo
+from famtag.services.people import listings
+from famtag.services.people.face_edits import accept, ignore, move, name, reject_face, split, unignore
+from famtag.services.people.merging import merge
+from famtag.services.people.person_edits import person
+from famtag.services.people.photo_edits import add_face, photo
 from famtag.store import tables
 from famtag.store.opening import open_library
 
@@ -52,7 +52,9 @@ def test_a_table_added_later_follows_a_merge_and_its_undoing(family, later_table
 
 @pytest.mark.parametrize("seed", range(4))
 def test_any_run_of_edits_is_undone_step_by_step_and_counts_stay_true(family, seed, monkeypatch):
-    monkeypatch.setattr("famtag.services.grouping.group_new_faces", lambda *_: None)  # its suggestions are no edit
+    monkeypatch.setattr(
+        "famtag.services.grouping.passes.group_new_faces", lambda *_: None
+    )  # its suggestions are no edit
     pick = random.Random(seed)
 
     def face():

@@ -2,8 +2,8 @@
 
 import pytest
 
-from famtag.services import listings
-from famtag.services.scan import scan
+from famtag.services.people import listings
+from famtag.services.scanning.scan import scan
 
 
 @pytest.fixture

@@ -12,7 +12,7 @@ from famtag.kinship.model import load_kin_model
 from famtag.kinship.profiles import pool
 from famtag.kinship.relations import BY_CODE
 from famtag.progress import no_progress
-from famtag.services.portraits import Portrait, find_portraits
+from famtag.services.kinship.portraits import Portrait, find_portraits
 from famtag.training.evaluation.evaluate import evaluate
 from famtag.training.evaluation.faces import DEGRADATIONS, aligned_faces, read_embeddings
 from famtag.training.evaluation.trials import Trials, read_lists

@@ -1,4 +1,4 @@
-from famtag.store import traits
+from famtag.store.family import traits
 from famtag.store.opening import open_library
 
 

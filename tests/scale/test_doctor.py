@@ -4,7 +4,7 @@ from contextlib import closing
 
 import pytest
 
-from famtag.services import doctor
+from famtag.services.upkeep import doctor
 from famtag.store.library import DATABASE
 from famtag.store.opening import open_library
 

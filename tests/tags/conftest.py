@@ -121,10 +121,13 @@ class CommentWorkers(ToyWorkers):
 def album(tmp_path, library, monkeypatch):
     album = Photos(tmp_path.resolve() / "photos", library)
     album.folder.mkdir()
-    for module in ("famtag.services.scan", "famtag.services.digikam", "famtag.vision.workers"):
+    for module in ("famtag.services.scanning.scan", "famtag.services.tagging.digikam", "famtag.vision.workers"):
         monkeypatch.setattr(f"{module}.Workers", lambda pack, **_: CommentWorkers(album, pack))
     monkeypatch.setattr("famtag.services.packs.choose_pack", lambda name, _: pack_named(name or "arcface"))
-    for module in ("famtag.services.scan", "famtag.services.digikam"):  # relations are not at issue here
+    for module in (
+        "famtag.services.scanning.scan",
+        "famtag.services.tagging.digikam",
+    ):  # relations are not at issue here
         monkeypatch.setattr(f"{module}.update_proposals", lambda *_: None)
     return album
 

@@ -97,7 +97,7 @@ def test_an_unchanged_rescan_opens_neither_sidecar_nor_photo(tagged, monkeypatch
     tagged.write(".picasa.ini", ini("b.jpg", "1", names="1=Anna;;"))
     tagged.write("b.jpg.json", "{")
     tagged.scan()
-    for name in ("tag_sources.read_file", "tag_reading.read_embedded"):
+    for name in ("tagging.sources.read_file", "tagging.reading.read_embedded"):
         monkeypatch.setattr(f"famtag.services.{name}", lambda path: pytest.fail(f"opened {path}"))
     tagged.add("untagged/c.jpg", "cleo")
     assert [one.reason for one in tagged.scan().skipped] == ["tags not read: not valid JSON at line 1"]
@@ -139,7 +139,7 @@ def test_someone_renamed_at_the_source_keeps_their_id_and_relations(tagged):
 
 
 def test_a_rename_across_many_batches_is_one_rename(album, monkeypatch):
-    monkeypatch.setattr("famtag.services.tag_reading.BATCH_FILES", 2)
+    monkeypatch.setattr("famtag.services.tagging.reading.BATCH_FILES", 2)
     for number in range(5):
         album.add(f"{number}.jpg", "anna")
     faces = "".join(f"[{number}.jpg]\nfaces={picasa_face(PLACES[0], 'a')}\n" for number in range(5))

@@ -12,8 +12,8 @@ from famtag.formats.frames import to_upright
 from famtag.formats.takeout import read_takeout
 from famtag.media.metadata import read_embedded
 from famtag.media.sidecars import Folder
-from famtag.services.matching import overlap
-from famtag.services.tag_sources import TagReader
+from famtag.services.scanning.matching import overlap
+from famtag.services.tagging.sources import TagReader
 
 SIDES = ("left", "top", "right", "bottom")
 
@@ -60,7 +60,7 @@ def test_every_picasa_file(shared, expected, tmp_path):
 
 
 def test_a_scan_and_a_round_trip_with_the_real_networks(shared, expected, tmp_path, exiftool, monkeypatch):
-    monkeypatch.setattr("famtag.services.scan.update_proposals", lambda *_: None)
+    monkeypatch.setattr("famtag.services.scanning.scan.update_proposals", lambda *_: None)
     folder, options = tmp_path.resolve() / "photos", {"models_dir": shared / "test-models", "workers": 1}
     for part in ("regions", "takeout", "raw"):
         shutil.copytree(shared / "samples" / part, folder / part, copy_function=shutil.copyfile)

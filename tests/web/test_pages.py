@@ -7,8 +7,8 @@ import tempfile
 import pytest
 
 import famtag
+from famtag.services.family.tree_shapes import RADIUS
 from famtag.services.review import certainty
-from famtag.services.tree_shapes import RADIUS
 from famtag.store.opening import open_library
 from tests.library.conftest import ToyWorkers
 
@@ -221,7 +221,7 @@ def test_someone_with_few_faces_is_compared_with_their_photos_while_those_are_on
 
 def test_who_is_this_asks_about_each_face_and_keeps_nothing(bergs, site, monkeypatch, tmp_path):
     monkeypatch.setattr(ToyWorkers, "portraits", ToyWorkers.analyse, raising=False)
-    for module in ("review.stranger", "candidates", "relatives"):
+    for module in ("review.stranger", "grouping.candidates", "kinship.relatives"):
         monkeypatch.setattr(f"famtag.services.{module}.Workers", lambda pack, **_: ToyWorkers(bergs, pack))
     (temporary := tmp_path / "temporary").mkdir()
     monkeypatch.setattr(tempfile, "tempdir", str(temporary))

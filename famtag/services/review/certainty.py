@@ -9,9 +9,10 @@ from functools import lru_cache
 
 import numpy as np
 
-from famtag.services.likenesses import Model
+from famtag.services.grouping.likenesses import Model
 from famtag.services.review.people import Card
-from famtag.store import browsing, groups
+from famtag.store import browsing
+from famtag.store.grouping import groups
 from famtag.store.library import Db
 from famtag.vision.results import Floats, Ints
 from famtag.vision.vectors import unit

@@ -3,11 +3,12 @@
 from dataclasses import dataclass
 
 from famtag.family.on_demand import OnDemandTree
-from famtag.services.family_tree import MOST_PEOPLE, FamilyTree, laid_out
-from famtag.services.relations import link_in
+from famtag.services.family.family_tree import MOST_PEOPLE, FamilyTree, laid_out
+from famtag.services.family.relations import link_in
+from famtag.services.family.trees import tree_around
 from famtag.services.review.people import Card, cards
-from famtag.services.trees import tree_around
-from famtag.store import browsing, proposals
+from famtag.store import browsing
+from famtag.store.family import proposals
 from famtag.store.library import Db
 
 MOST_FAMILIES, CONSIDERED = 6, 100

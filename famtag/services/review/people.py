@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from famtag.services.listings import Person, as_person
+from famtag.services.people.listings import Person, as_person
 from famtag.services.periods import format_period
 from famtag.services.review.names import matching
 from famtag.store import browsing, listings

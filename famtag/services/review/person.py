@@ -4,9 +4,10 @@ from dataclasses import dataclass
 
 from famtag.family.kindred import gendered, kindred
 from famtag.family.tree import MUTUAL
+from famtag.services.family.trees import tree_around
 from famtag.services.review.people import Card, Tile, cards, spread, tiles
-from famtag.services.trees import tree_around
-from famtag.store import browsing, proposals
+from famtag.store import browsing
+from famtag.store.family import proposals
 from famtag.store.library import Db
 from famtag.store.people import others_than
 

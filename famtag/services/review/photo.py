@@ -7,13 +7,13 @@ from pathlib import Path
 from PIL import Image
 
 from famtag.media.decode import upright
-from famtag.services.listings import Face, as_face
+from famtag.services.people.listings import Face, as_face
 from famtag.services.periods import format_period
 from famtag.store import listings
 from famtag.store.library import Db
 from famtag.store.paths import files_of, readable_path
-from famtag.store.readings import turn_of
-from famtag.store.tags import names_without_box
+from famtag.store.tagging.readings import turn_of
+from famtag.store.tagging.tags import names_without_box
 
 
 @dataclass(frozen=True)

@@ -9,11 +9,13 @@ import numpy as np
 
 from famtag.kinship.model import load_kin_model
 from famtag.kinship.profiles import BEST_FACES
-from famtag.services.relations import Relation, as_relation
+from famtag.services.family.relations import Relation, as_relation
 from famtag.services.resolve import find_person
 from famtag.services.review.people import Card, Tile, cards, some_faces, tiles
 from famtag.services.review.person import shared_photos
-from famtag.store import browsing, proposals, questions, relations, traits
+from famtag.store import browsing
+from famtag.store.family import proposals, relations, traits
+from famtag.store.grouping import questions
 from famtag.store.library import Db
 from famtag.store.paths import readable_path
 from famtag.store.people import all_names

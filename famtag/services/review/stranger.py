@@ -9,9 +9,9 @@ from typing import IO
 from famtag.errors import FamtagError
 from famtag.media.decode import upright
 from famtag.media.opening import Unreadable
-from famtag.services.identity import Candidate, who
+from famtag.services.grouping.identity import Candidate, who
+from famtag.services.kinship.relatives import Relative, relatives
 from famtag.services.packs import pack_of
-from famtag.services.relatives import Relative, relatives
 from famtag.services.review.photo import as_jpeg
 from famtag.settings import PathLike
 from famtag.store.opening import open_library

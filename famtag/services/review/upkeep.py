@@ -3,9 +3,11 @@
 from dataclasses import dataclass
 
 from famtag.services.editing import regroup_doubted
-from famtag.services.relations import renew_proposals
+from famtag.services.family.relations import renew_proposals
 from famtag.settings import PathLike
-from famtag.store import browsing, groups, proposals
+from famtag.store import browsing
+from famtag.store.family import proposals
+from famtag.store.grouping import groups
 from famtag.store.library import Db
 from famtag.store.opening import open_library
 

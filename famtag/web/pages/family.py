@@ -3,9 +3,9 @@
 from flask import Blueprint, render_template
 
 from famtag.family.tree import MUTUAL
-from famtag.services import tree_shapes
-from famtag.services.family_tree import LIKELY
-from famtag.services.relations import next_question
+from famtag.services.family import tree_shapes
+from famtag.services.family.family_tree import LIKELY
+from famtag.services.family.relations import next_question
 from famtag.services.review import questions, upkeep
 from famtag.services.review.families import families
 from famtag.web.context import number, numbers, options, person_in, reading

@@ -1,0 +1,1 @@
+"""Trees, decisions and folders of photos, in and out."""

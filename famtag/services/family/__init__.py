@@ -1,0 +1,1 @@
+"""Relations: proposing, confirming and drawing them."""

@@ -1,0 +1,1 @@
+"""Keeping the library's faces grouped, and asking who a face may be."""

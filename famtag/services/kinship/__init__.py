@@ -1,0 +1,1 @@
+"""Whether people look related: `verify` and `relatives`."""

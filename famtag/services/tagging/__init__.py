@@ -1,0 +1,1 @@
+"""Other programs' face tags: reading and following them, and writing XMP sidecars."""

@@ -1,0 +1,1 @@
+"""Decisions in bulk, for imports and exports."""

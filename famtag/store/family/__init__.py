@@ -1,0 +1,1 @@
+"""Relations, and what proposals are made from."""

@@ -1,0 +1,1 @@
+"""What grouping reads and writes."""

@@ -1,0 +1,1 @@
+"""What a scan keeps track of."""
