@@ -81,7 +81,7 @@ class Clues:
         row = find(ids, self.people.ids)
         pairs = self.only(~self.touching(row < 0)).pairs
         old = find(self.people.ids, ids)
-        people = People(**{name: values[old] for name, values in vars(self.people).items()} | {"ids": ids})
+        people = replace(People(**{name: values[old] for name, values in vars(self.people).items()}), ids=ids)
         return type(self)(people, replace(pairs, keys=key(*(row[end] for end in ends(pairs.keys)))))
 
     def to_bytes(self) -> bytes:

@@ -99,7 +99,8 @@ def measure(
     keys = _strongest(np.union1d(_candidates(people, met, mates, alike), former), changed, met, vectors)
     (a, b), at = ends(keys), find(met["keys"], keys)
     parent, grandparent, sibling = _resemblance(keys, profiles, people.female, model, pack)
-    fresh = {name: _or_zero(values, at) for name, values in met.items()} | {
+    fresh: Columns = {
+        **{name: _or_zero(values, at) for name, values in met.items()},
         "keys": keys,
         "parent": parent,
         "grandparent": grandparent,
