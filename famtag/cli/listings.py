@@ -130,7 +130,7 @@ def status_command(library: Library = None, as_json: AsJson = False) -> None:
     if len(now.folders) > MOST_FOLDERS:
         say(f"         and {len(now.folders) - MOST_FOLDERS:,} more, which --json lists")
     if now.unreadable:
-        say(f"{counted(now.unreadable, 'file')} could not be read; `famtag scan` says which and why.")
+        say(f"{counted(now.unreadable, 'file')} could not be read; `famtag skipped` says which and why.")
     if now.unsure:
         say("`famtag questions` lists what grouping is unsure of.")
     if now.grouping_owed:

@@ -18,7 +18,7 @@ from famtag.services.scanning.scan import scan
 from famtag.store import migrate
 from famtag.store.library import DATABASE, Library
 from famtag.store.opening import open_library
-from famtag.store.tables import FORMAT
+from famtag.store.tables import FORMAT, metadata
 
 
 def schema(folder):
@@ -103,21 +103,30 @@ def test_a_migration_that_breaks_references_changes_nothing(family, library, nex
     assert (family.decisions(), schema(library)) == before
 
 
+def irreplaceable_rows(db):
+    present = {name for (name,) in db.execute("SELECT name FROM sqlite_schema")}
+    names = present & {name for name, table in metadata.tables.items() if table.info["kind"] != "derived"} - {"setting"}
+    return {(name, row) for name in names for row in db.execute(f'SELECT * FROM "{name}"')}
+
+
 @pytest.mark.parametrize("dump", sorted(Path(__file__).with_name("formats").glob("*.sql")), ids=lambda path: path.stem)
 def test_a_library_of_each_released_format_opens_with_its_decisions(dump, library):
     library.mkdir()
     with closing(sqlite3.connect(library / DATABASE)) as db:
         db.executescript(dump.read_text(encoding="utf-8"))
+        before = irreplaceable_rows(db)
     anna = person("Änna")
+    with closing(sqlite3.connect(library / DATABASE)) as db:
+        assert before <= irreplaceable_rows(db)
     assert (anna.born, anna.died, anna.gender, anna.cover, anna.faces) == ("1880", "1985-06", "female", 1, 4)
     assert (anna.twins, len(anna.different)) == ([person("Her Twin").id], 1)
     assert [face.manual for face in listings.faces("Änna")] == [False, False, False, True]
     assert len(listings.faces(only="ignored")) == 1
     assert [(one.date, one.collage) for one in listings.photos(until=1959)] == [("1950..1959", True)] * 2
-    assert [(one.b, one.nature) for one in relations() if one.status == "confirmed"] == [(anna.id, "adoptive")]
+    assert [(one.b, one.nature) for one in relations("Änna") if one.status == "confirmed"] == [(anna.id, "adoptive")]
     while history():
         undo()
-    assert [one.name for one in listings.people()] == [None] * 3
+    assert sorted(one.name or "" for one in listings.people()) == ["", "", "" if dump.stem == "0001" else "Cleo Tagged"]
 
 
 def test_a_profile_goes_when_its_faces_change_and_a_trait_when_its_crop_does(family):

@@ -16,7 +16,7 @@ from famtag.store.tables.observed import *  # noqa: F403
 from famtag.store.tables.tags import *  # noqa: F403
 from famtag.store.tables.trees import *  # noqa: F403
 
-FORMAT = "0006"
+FORMAT = "0002"
 
 
 def decided_tables() -> list[Table]:
