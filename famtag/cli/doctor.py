@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from famtag.cli.options import AsJson, Device, Library, ModelsDir
-from famtag.cli.output import print_json, say
+from famtag.cli.output import print_json, progress_bar, say
 
 app = typer.Typer()
 
@@ -26,7 +26,8 @@ def doctor_command(
     """
     from famtag.services.upkeep.doctor import doctor
 
-    checks = doctor(repair=repair, library=library, models_dir=models_dir, device=device)
+    with progress_bar() as progress:
+        checks = doctor(repair=repair, library=library, models_dir=models_dir, device=device, progress=progress)
     if as_json:
         print_json(checks)
     else:

@@ -75,7 +75,8 @@ def read_records(file: Path) -> Iterator[Line]:
         above[level:] = [line]
     yield from above[:1]
     if strays:  # some programs leave the line breaks in a note as they are
-        log.warning("Left out lines of %s that are not GEDCOM: line %d, and %d more.", file, strays[0], len(strays) - 1)
+        more = f", and {len(strays) - 1} more" if len(strays) > 1 else ""
+        log.warning("Left out what is not GEDCOM in %s: line %d%s.", file, strays[0], more)
 
 
 def _decoded(data: bytes, file: Path) -> str:
@@ -104,7 +105,7 @@ def _encoding(data: bytes, file: Path) -> tuple[str, str]:
     match = _CHARSET.search(data, 0, 100_000)
     declared = match[1].decode("ascii", "replace").strip().upper() if match else "UTF-8"
     if declared in ("UNICODE", "ASCII", ""):  # in a file of single bytes, which UTF-8 covers
-        return "UTF-8", "utf-8"
+        return "ASCII" if declared == "ASCII" else "UTF-8", "utf-8"
     try:
         header = io.BytesIO(f"1 CHAR {declared}\n".encode("ascii", "replace"))
         return declared, guess_codec(header, warn=False)[0]

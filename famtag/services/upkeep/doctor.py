@@ -7,9 +7,11 @@ import sys
 from collections.abc import Callable
 from dataclasses import dataclass
 from importlib import metadata
+from itertools import count
 
 from famtag import settings
 from famtag.errors import Damaged, FamtagError
+from famtag.progress import Progress, no_progress
 from famtag.services.wording import counted
 from famtag.settings import PathLike
 from famtag.store.listings import totals
@@ -41,11 +43,12 @@ def doctor(
     library: PathLike | None = None,
     models_dir: PathLike | None = None,
     device: str | None = None,
+    progress: Progress | None = None,
 ) -> list[Check]:
     """Check the library, the model files, the device and FAISS. `repair` drops what is damaged and can be remade."""
     device = settings.requested_device(device)
     return [
-        _check("library", lambda: _library(library, repair)),
+        _check("library", lambda: _library(library, repair, progress or no_progress)),
         _check("models", lambda: _models(library, models_dir)),
         _check("device", lambda: _device(device)),
         _check("faiss", _faiss),
@@ -60,17 +63,24 @@ def _check(name: str, look: Callable[[], str]) -> Check:
         return Check(name, False, str(error), error.hint)
 
 
-def _library(library: PathLike | None, repair: bool) -> str:
+def _library(library: PathLike | None, repair: bool, progress: Progress) -> str:
     if not library_exists(library):
         return f"There is none in {settings.library_folder(library)} yet; `famtag scan FOLDER` starts one."
     with open_library(library) as lib:
         with lib.read() as db:
+            progress("Checking the database", 0, 0)
             if faults := health.faults(db):
                 raise FamtagError(
                     f"The library in {lib.folder} is damaged: {'; '.join(faults)}.",
                     hint="Check the disk. `famtag restore FILE` puts a backup in its place, and keeps this one too.",
                 )
-            total, damage = totals(db), health.damage(db, _is_thumbnail, _is_clues)
+            total, checked = totals(db), count(1)
+
+            def is_thumbnail(data: bytes) -> bool:
+                progress("Checking thumbnails", next(checked), total.faces)
+                return _reads(from_webp, data)
+
+            damage = health.damage(db, is_thumbnail, _is_clues)
         if not damage:
             return f"{lib.folder} is sound. Photos: {total.photos:,}, faces: {total.faces:,}."
         lost = counted(len(damage), "damaged thumbnail or measurement", "damaged thumbnails or measurements")
@@ -79,10 +89,6 @@ def _library(library: PathLike | None, repair: bool) -> str:
         with lib.scanning(), lib.write() as db:
             health.drop(db, damage)
     return f"Dropped {lost}. Run `famtag scan` with the photos' drives connected, to make good the loss."
-
-
-def _is_thumbnail(data: bytes) -> bool:
-    return _reads(from_webp, data)
 
 
 def _is_clues(data: bytes) -> bool:
