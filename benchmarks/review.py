@@ -3,8 +3,9 @@
     python benchmarks/review.py LIBRARY [--cpu]
 
 LIBRARY is one that has been grouped and has proposals, such as `benchmarks/scale.py --keep DIR` leaves; use a copy.
-Every action is undone again. Requests go to the application in this process, and so leave out the socket and the browser. A page
-gets its first time and the median of five more; the modules are imported beforehand. --cpu counts processor time.
+Every action is undone again. Requests go to the application in this process, and so leave out the socket and the
+browser. A page gets its first time and the median of five more; the modules are imported beforehand. --cpu counts
+processor time.
 """
 
 import argparse

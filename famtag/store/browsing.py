@@ -6,7 +6,7 @@ from typing import Any
 
 from sqlalchemy import ColumnElement, Select, exists, func, or_, select, true
 
-from famtag.store.evidence import period, person_is_listed
+from famtag.store.evidence import is_loose, period, person_is_listed
 from famtag.store.family.relations import same_key
 from famtag.store.library import Db
 from famtag.store.sql import Rows, each, scrambled
@@ -131,7 +131,7 @@ def loose_faces(db: Db, before: int | None, limit: int) -> tuple[list[int], int 
     """The same for faces that are nobody's. A page can be short, or empty, and yet not the last."""
     before = before or (db.scalar(select(func.max(face.c.id))) or 0) + 1
     lowest = before - SEARCHED_FACES
-    query = select(face.c.id).where(face.c.id < before, face.c.id >= lowest, _is_loose(face.c.id))
+    query = select(face.c.id).where(face.c.id < before, face.c.id >= lowest, is_loose(face.c.id))
     found = list(db.scalars(query.order_by(face.c.id.desc()).limit(limit)))
     return found, found[-1] if len(found) == limit else lowest if lowest > 1 else None
 
@@ -139,11 +139,7 @@ def loose_faces(db: Db, before: int | None, limit: int) -> tuple[list[int], int 
 def faces_are_waiting(db: Db) -> bool:
     """Whether a scan has found faces that grouping has yet to look at."""
     latest = select(ungrouped.c.face_id).order_by(ungrouped.c.face_id.desc()).limit(SAMPLED_FACES).subquery()
-    return bool(db.scalar(select(latest.c.face_id).where(_is_loose(latest.c.face_id)).limit(1)))
-
-
-def _is_loose(face_id: ColumnElement[int]) -> ColumnElement[bool]:
-    return ~or_(*(exists().where(table.c.face_id == face_id) for table in (label, ignored)))
+    return bool(db.scalar(select(latest.c.face_id).where(is_loose(latest.c.face_id)).limit(1)))
 
 
 # Relations

@@ -47,6 +47,11 @@ sightings = (
 outside_life = (period.c.latest < person.c.born_earliest) | (period.c.earliest > person.c.died_latest)
 
 
+def is_loose(face_id: ColumnElement[int]) -> ColumnElement[bool]:
+    """The face is nobody's, and not ignored."""
+    return ~or_(*(exists().where(table.c.face_id == face_id) for table in (label, ignored)))
+
+
 def is_mentioned(table: Table, *, but_for: Collection[Table] = ()) -> ColumnElement[bool]:
     """For a query on `table`: some decision refers to the row."""
     return or_(

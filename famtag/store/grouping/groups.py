@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from sqlalchemy import ColumnElement, delete, exists, func, or_, select
 from sqlalchemy.dialects.sqlite import insert
 
-from famtag.store.evidence import period, person_is_decided, person_is_empty
+from famtag.store.evidence import is_loose, period, person_is_decided, person_is_empty
 from famtag.store.grouping.repeats import is_repeat
 from famtag.store.library import Db, get_setting, set_setting
 from famtag.store.paths import is_online
@@ -140,9 +140,10 @@ def vectors_of(db: Db, face_ids: NDArray[np.int64], dimensions: int) -> NDArray[
 
 def loose_faces(db: Db, limit: int) -> list[int]:
     """The latest faces that are nobody's."""
-    taken = exists().where(label.c.face_id == face.c.id) | exists().where(ignored.c.face_id == face.c.id)
     recent = face.c.id > select(func.max(face.alias().c.id)).scalar_subquery() - RECENT_FACES
-    return list(db.scalars(select(face.c.id).where(recent, ~taken).order_by(face.c.id.desc()).limit(limit)))
+    return list(
+        db.scalars(select(face.c.id).where(recent, is_loose(face.c.id)).order_by(face.c.id.desc()).limit(limit))
+    )
 
 
 def links(db: Db) -> NDArray[np.void]:
