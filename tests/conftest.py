@@ -3,6 +3,7 @@
 import json
 import logging
 import os
+import signal
 import sys
 from dataclasses import dataclass
 from pathlib import Path
@@ -14,6 +15,8 @@ from PIL import Image
 @pytest.fixture(scope="session", autouse=True)
 def _isolated_session(tmp_path_factory):
     """No test sees the real home, cache or hub. Models are converted once, into one cache for the session."""
+    # A shell starts a background job with Ctrl-C ignored, which the commands that tests interrupt would inherit.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     home = tmp_path_factory.mktemp("home")
     with pytest.MonkeyPatch.context() as patch:
         for name in list(os.environ):
