@@ -90,7 +90,6 @@ def test_the_command_prints_its_link_and_stops_at_ctrl_c(family):
         stdout=subprocess.PIPE,
         stderr=subprocess.PIPE,
         text=True,
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),  # a job in the background ignores it
     ) as process:
         try:
             link = process.stdout.readline().strip()
