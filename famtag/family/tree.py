@@ -1,6 +1,6 @@
 """A family tree: its links, what follows from them, and what would make it impossible."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from datetime import date
@@ -59,7 +59,8 @@ class Tree:
     def __init__(self, links: Iterable[Link] = (), lives: Mapping[int, Life] | None = None) -> None:
         self.lives = lives or {}
         self._links: defaultdict[int, list[Link]] = defaultdict(list)
-        self._broods: dict[int, set[int]] = {}  # these two remember answers until a link changes
+        self._broods: dict[int, set[int]] = {}  # these three remember answers until a link changes them
+        self._elders: dict[int, tuple[Link, ...]] = {}
         self._parents: dict[int, dict[int, str]] = {}
         for link in links:
             self.add(link)
@@ -67,12 +68,18 @@ class Tree:
     def add(self, link: Link) -> None:
         self._links[link.a].append(link)
         self._links[link.b].append(link)
-        self._broods, self._parents = {}, {}
+        self._forget(link)
 
     def remove(self, link: Link) -> None:
         self._links[link.a].remove(link)
         self._links[link.b].remove(link)
-        self._broods, self._parents = {}, {}
+        self._forget(link)
+
+    def _forget(self, changed: Link) -> None:
+        if changed.kind == "sibling":
+            self._broods = {}
+        if changed.kind != "partner":
+            self._elders, self._parents = {}, {}
 
     def links(self, person: int | None = None) -> list[Link]:
         """One person's, or all."""
@@ -113,7 +120,7 @@ class Tree:
         if person in self._parents:
             return self._parents[person]
         own = {link.a: link.nature or "" for link in self._above([person]) if link.kind == "parent"}
-        shared = {link.a: "birth" for link in self._above(self.brood(person)) if link.nature == "birth"}
+        shared = {link.a: "birth" for link in self._above_brood(person) if link.nature == "birth"}
         shared.pop(person, None)  # an imported tree may make someone a parent of their own sibling
         apart = any(own.get(parent, "birth") != "birth" for parent in shared)
         return self._parents.setdefault(person, own if apart else shared | own)
@@ -133,7 +140,7 @@ class Tree:
         return (self.brood(person) | {one for one in others if self.birth_parents(one) == parents}) - {person}
 
     def grandparents(self, person: int) -> set[int]:
-        stated = {link.a for link in self._above(self.brood(person)) if link.kind == "grandparent"}
+        stated = {link.a for link in self._above_brood(person) if link.kind == "grandparent"}
         return stated.union(*(self.birth_parents(parent) for parent in self.birth_parents(person))) - {person}
 
     def settled(self, people: Iterable[int]) -> set[Link]:
@@ -167,8 +174,8 @@ class Tree:
             why = ", as siblings have the same parents" if len(brood) > 1 else ""
             listed = ", ".join("{}" for _ in parents)
             yield Problem(f"{{}} would have more than two birth parents{why}: {listed}.", (person, *sorted(parents)))
-        others = [link.other(person) for link in self.links(person)]
-        for other in {one for one in others if others.count(one) > 1 and one > person}:
+        others = Counter(link.other(person) for link in self.links(person))
+        for other in (one for one, links in others.items() if links > 1 and one > person):
             yield Problem("{} and {} would be related in two ways.", (person, other))
         for partner in self.partners(person):
             if partner in brood or parents & self.birth_parents(partner):
@@ -200,11 +207,22 @@ class Tree:
     def _above(self, people: Iterable[int]) -> Iterator[Link]:
         return (link for one in people for link in self.links(one) if link.b == one and link.kind not in MUTUAL)
 
+    def _above_brood(self, person: int) -> tuple[Link, ...]:
+        if person not in self._elders:
+            brood = self.brood(person)
+            self._elders |= dict.fromkeys(brood, tuple(self._above(brood)))
+        return self._elders[person]
+
     def _is_own_ancestor(self, person: int) -> bool:
         """Siblings count as one. Step links are left out: two marriages can really close a ring of them."""
 
         def line(upward: bool) -> Iterator[int]:
+            followed: set[int] = set()  # each brood once, however many are in it
+
             def next_to(one: int) -> Iterator[int]:
+                if one in followed:
+                    return iter(())
+                followed.update(self.brood(one))
                 links = (
                     link for member in self.brood(one) for link in self.links(member) if (link.b == member) == upward
                 )

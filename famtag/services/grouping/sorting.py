@@ -179,10 +179,12 @@ def _ids_of_the_larger(db: Db, question: _Question, person: Ints, moved: Flags) 
     )
     moves = Counter(zip(before[joined].tolist(), person[joined].tolist(), strict=True))
     hosts = {host for _, host in moves} & question.known.settled_people - set(question.known.decided)
-    sizes = groups.sizes(db, hosts - groups.with_faces_away(db, hosts))
+    sizes = groups.sizes(db, hosts)
+    outgrown = {host for (_, host), count in moves.items() if count > sizes.get(host, count)}
+    outgrown -= groups.with_faces_away(db, outgrown)
     ids: dict[int, int] = {}
     for (larger, host), count in moves.most_common():
-        if count > sizes.get(host, count) and larger not in ids.values():
+        if host in outgrown and count > sizes[host] and larger not in ids.values():
             ids.setdefault(host, larger)
     return ids
 
