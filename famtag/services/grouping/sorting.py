@@ -180,11 +180,11 @@ def _ids_of_the_larger(db: Db, question: _Question, person: Ints, moved: Flags) 
     moves = Counter(zip(before[joined].tolist(), person[joined].tolist(), strict=True))
     hosts = {host for _, host in moves} & question.known.settled_people - set(question.known.decided)
     sizes = groups.sizes(db, hosts)
-    outgrown = {host for (_, host), count in moves.items() if count > sizes.get(host, count)}
-    outgrown -= groups.with_faces_away(db, outgrown)
+    outgrown = [(larger, host) for (larger, host), count in moves.most_common() if count > sizes.get(host, count)]
+    away = groups.with_faces_away(db, {host for _, host in outgrown})
     ids: dict[int, int] = {}
-    for (larger, host), count in moves.most_common():
-        if host in outgrown and count > sizes[host] and larger not in ids.values():
+    for larger, host in outgrown:
+        if host not in away and larger not in ids.values():
             ids.setdefault(host, larger)
     return ids
 

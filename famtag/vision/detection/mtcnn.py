@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import count, islice, takewhile
 
 import cv2
 import numpy as np
@@ -85,10 +84,10 @@ class Mtcnn:
 def _scales(side: int, expected: Floats | None, *, tiny: bool) -> tuple[float, ...]:
     """Those at which a face that is sought fills the window."""
     smallest = 0 if expected is None else SMALLEST_OF_EXPECTED * (expected[2] - expected[0])
-    scales = (LARGEST_SCALE * SCALE_STEP**level for level in islice(count(), TINY_LEVELS if tiny else None))
-    return tuple(
-        scale for scale in takewhile(lambda scale: side * scale >= WINDOW, scales) if WINDOW / scale >= smallest
-    )
+    scales: list[float] = []
+    while side * (scale := LARGEST_SCALE * SCALE_STEP ** len(scales)) >= WINDOW:
+        scales.append(scale)
+    return tuple(scale for scale in scales[: TINY_LEVELS if tiny else None] if WINDOW / scale >= smallest)
 
 
 @lru_cache(maxsize=32)
